@@ -1,0 +1,1 @@
+"""Activity analysis for Enzyme's automatic differentiation."""
