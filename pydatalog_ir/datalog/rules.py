@@ -1,0 +1,115 @@
+"""A rule set, read and compiled only as far as a request needs."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Container, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pydatalog_ir.datalog import cache, embedded
+from pydatalog_ir.datalog.solution import Facts, Solution
+from pydatalog_ir.errors import InputError
+
+if TYPE_CHECKING:
+    from pydatalog_ir.datalog.embedded import Plan
+    from pydatalog_ir.datalog.syntax import Clause, Program
+
+ENGINES = ("embedded", "souffle", "pydatalog")
+BASE_TUPLES = 10_000_000
+TUPLES_PER_FACT = 40
+
+
+class Rules:
+    """The rule files at `paths`, with what they include, and then the rules in `text`."""
+
+    def __init__(self, paths: Sequence[Path], text: str = "") -> None:
+        self.paths = tuple(paths)
+        self.text = text
+        self._plans: dict[object, Plan] = {}
+        self._edited = False
+
+    @property
+    def program(self) -> Program:
+        """The checked syntax tree. Raises InputError at the first fault."""
+        return self._loaded[0]
+
+    def without(self, clause: Clause) -> Rules:
+        """These rules less one written clause, in every instance of its component."""
+        from pydatalog_ir.datalog.loader import remove
+
+        return self._with_program(remove(self.program, clause))
+
+    def _with_program(self, program: Program) -> Rules:
+        rules = Rules(self.paths, self.text)
+        rules._loaded = program, {}
+        rules._edited = True
+        return rules
+
+    @cached_property
+    def _loaded(self) -> tuple[Program, dict[str, str]]:
+        from pydatalog_ir.datalog.checker import check
+        from pydatalog_ir.datalog.loader import load
+
+        program, texts = load(self.paths, self.text)
+        check(program)
+        return program, texts
+
+    def _declaring(self, wanted: Sequence[str]) -> Program:
+        from pydatalog_ir.datalog.syntax import Place
+
+        for name in wanted:
+            if name not in self.program.relations:
+                raise Place(self._name, 1, 1).unknown("relation", name, self.program.relations)
+        return self.program
+
+    @property
+    def _name(self) -> str:
+        return str(self.paths[0]) if self.paths else "<rules>"
+
+    def _plan(self, wanted: tuple[str, ...], *, proofs: bool, profile: bool) -> Plan:
+        options = wanted, proofs, profile
+        if options not in self._plans:
+            request = [str(path) for path in self.paths], self.text, options
+            plan = None if self._edited else cache.load(request)
+            if plan is None:
+                from pydatalog_ir.datalog.compiler import compile_plan
+
+                plan = compile_plan(self._declaring(wanted), wanted, proofs=proofs, profile=profile)
+                if not self._edited:
+                    cache.save(request, self._loaded[1], plan)
+            self._plans[options] = plan
+        return self._plans[options]
+
+    def _check_inputs(self, facts: Facts, inputs: Container[str]) -> None:
+        for name in facts:
+            if name not in inputs:
+                raise InputError(f"`{name}` has facts but is not declared `.input`", self._name)
+
+
+def solve(
+    rules: Rules,
+    facts: Facts,
+    wanted: Collection[str],
+    *,
+    engine: str = "embedded",
+    jobs: int = 1,
+    proofs: bool = False,
+    profile: bool = False,
+    max_tuples: int | None = None,
+) -> Solution:
+    """Derives the `wanted` relations from `facts`, which has no row twice.
+
+    `jobs` is for Soufflé; `proofs` and `profile` need the embedded engine. By default,
+    `max_tuples` is ten million, and forty more for each fact.
+    """
+    if engine not in ENGINES:
+        raise InputError(f"unknown engine `{engine}`", rules._name, help=" or ".join(ENGINES))
+    names = tuple(sorted(set(wanted)))
+    if max_tuples is None:
+        max_tuples = BASE_TUPLES + TUPLES_PER_FACT * sum(map(len, facts.values()))
+    if engine == "embedded":
+        plan = rules._plan(names, proofs=proofs, profile=profile)
+        rules._check_inputs(facts, plan[0])
+        return embedded.run(plan, facts, names, max_tuples, proofs=proofs, profile=profile)
+    raise NotImplementedError

@@ -1,0 +1,71 @@
+"""What every engine returns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from pydatalog_ir.errors import InputError
+
+Row = tuple[Any, ...]
+Facts = Mapping[str, Collection[Row]]
+
+
+class Origin(NamedTuple):
+    """A clause as it was written."""
+
+    file: str
+    line: int
+    column: int
+    text: str
+
+
+class Derivation(NamedTuple):
+    """A clause, and the rows that its positive atoms matched, in written order."""
+
+    clause: Origin
+    premises: tuple[tuple[str, Row], ...]
+
+
+class ClauseProfile(NamedTuple):
+    """A clause has `fired` if its body matched. `tuples` counts the rows that it found first."""
+
+    clause: Origin
+    seconds: float
+    tuples: int
+    fired: bool
+
+
+class Solution(Mapping[str, Collection[Row]]):
+    """The rows of each wanted relation."""
+
+    def __init__(
+        self,
+        relations: Facts,
+        derive: Callable[[str, Row], Derivation | None] | None = None,
+        profile: Sequence[ClauseProfile] = (),
+    ) -> None:
+        self._relations = relations
+        self._derive = derive
+        self.profile = profile
+
+    def __getitem__(self, relation: str) -> Collection[Row]:
+        return self._relations[relation]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._relations)
+
+    def __len__(self) -> int:
+        return len(self._relations)
+
+    def derivation(self, relation: str, row: Row) -> Derivation | None:
+        """How a row was first derived, or None if it was not: it is an input fact, or false."""
+        if self._derive is None:
+            raise ValueError("derivations are recorded only with proofs=True")
+        return self._derive(relation, row)
+
+
+def overflow_error(relation: str, limit: int, file: str, line: int, column: int) -> InputError:
+    message = f"`{relation}` is still growing at the limit of {limit:,} derived tuples"
+    help = "bound the numbers or symbols that this rule makes, or join its atoms on a variable"
+    return InputError(message, file, line, column, help=help)
