@@ -1,0 +1,231 @@
+"""Branches, loops and returns of generated programs, and the choice of the next statement."""
+
+from contextlib import contextmanager
+
+from . import statements
+from .body import names, struct, types
+from .statements import outcome, some_kind
+
+
+def typed(values, kinds):
+    return f"{names(values)} : {types(kinds)}" if values else ""
+
+
+def jump(label, values, kinds):
+    return f"{label}({typed(values, kinds)})" if values else label
+
+
+def labels(body, how_many):
+    return [f"^bb{next(body.numbers)}" for _ in range(how_many)]
+
+
+def begin_block(body, label, kinds):
+    values = [body.fresh(kind) for kind in kinds]
+    params = ", ".join(f"{value}: {types([value.kind])}" for value in values)
+    body.emit(f"{label}({params}):" if values else f"{label}:")
+    return values
+
+
+def branch_dialect(body):
+    return (
+        "llvm" if body.signature.dialect == "llvm" and "memref" not in body.world.features else "cf"
+    )
+
+
+@contextmanager
+def region(body):
+    body.regions += 1
+    yield
+    body.regions -= 1
+
+
+def arm(body, kinds, *values, first=None):
+    """The statements of one arm or iteration, and the values that it hands on."""
+    with body.nested(*values):
+        if first:
+            first()
+        for _ in range(body.rng.randint(not kinds and not first, 3 if values else 2)):
+            statement(body)
+        return [outcome(body, kind) for kind in kinds]
+
+
+def branch(body, condition=None, first=None):
+    condition = condition or body.need("bool")
+    kinds = [some_kind(body) for _ in range(body.rng.randint(bool(first), 2))]
+    if body.regions or body.chance(0.5):
+        arrow = f" -> ({types(kinds)})" if kinds else ""
+        results = body.ops(f"scf.if {condition}{arrow} {{", kinds)
+        with region(body):
+            body.emit(f"scf.yield {typed(arm(body, kinds, first=first), kinds)}".strip())
+        if kinds or body.chance(0.4):
+            body.emit("} else {")
+            with region(body):
+                body.emit(f"scf.yield {typed(arm(body, kinds), kinds)}".strip())
+        body.emit("}")
+    else:
+        dialect, (then, otherwise, join) = branch_dialect(body), labels(body, 3)
+        skip = body.chance(0.5)
+        bypass = jump(join, [body.need(k, True) for k in kinds], kinds) if skip else otherwise
+        body.emit(f"{dialect}.cond_br {condition}, {then}, {bypass}")
+        for label, start in [(then, first)] if skip else [(then, first), (otherwise, None)]:
+            begin_block(body, label, [])
+            body.emit(f"{dialect}.br {jump(join, arm(body, kinds, first=start), kinds)}")
+        results = begin_block(body, join, kinds)
+    body.scope += results
+
+
+def array_at_hand(body):
+    """A pointer to two or more like elements, the layout of one, and how many there are."""
+    arrays = [
+        (value, value.layout[:width], min(3, len(value.layout) // width))
+        for value in body.scope
+        for width in (1, 2)
+        if value.layout[width:]
+        and value.layout == value.layout[:width] * (len(value.layout) // width)
+    ]
+    arrays = [array for array in arrays if not array[0].local]
+    if not arrays or body.chance(0.3):
+        return None, "", body.rng.randint(2, 3)
+    array, unit, length = body.rng.choice(arrays)
+    body.captures = True
+    return body.read(array), unit, length
+
+
+def loop(body):
+    array, unit, trips = array_at_hand(body)
+    stepped = array and body.chance(0.5)
+    carried = [some_kind(body) for _ in range(body.rng.randrange(3))]
+    start = [body.need(kind, True) for kind in carried] + [array] * bool(stepped)
+    kinds = carried + [f"*{unit}"] * bool(stepped)
+    zero, one, limit = body.constant(0), body.constant(1), body.constant(trips)
+    if body.chance(0.3):
+        limit = body.op(f"arith.muli {limit}, {body.need('index')} : i64")
+    counter = "index" if trips == 2 else "depth"
+
+    def iteration(index, *values):
+        at_hand = [index] * (trips == 2) + list(values)
+        if array and not stepped:
+            at_hand.append(body.gep(array, index, struct(unit), unit))
+        following = arm(body, carried, *at_hand)
+        if stepped:
+            following.append(body.gep(values[-1], 8 * len(unit), "i8", unit))
+        return following
+
+    def counted(index, *values):
+        following = iteration(index, *values)
+        return [body.op(f"arith.addi {index}, {one} : i64"), *following]
+
+    def test(index):
+        return body.op(f"arith.cmpi slt, {index}, {limit} : i64")
+
+    def bind(values, initial):
+        return ", ".join(f"{a} = {b}" for a, b in zip(values, initial, strict=True))
+
+    state = [counter, *kinds]
+    form = body.rng.choice(
+        ["for", "for", "while"] + ["top", "bottom", "bottom"] * (not body.regions)
+    )
+    if form == "for":
+        values = [body.fresh(kind) for kind in state]
+        carry = f" iter_args({bind(values[1:], start)}) -> ({types(kinds)})" if kinds else ""
+        text = f"scf.for {values[0]} = {zero} to {limit} step {one}{carry} : i64 {{"
+        results = body.ops(text, kinds)
+        with region(body):
+            body.emit(f"scf.yield {typed(iteration(*values), kinds)}".strip())
+        body.emit("}")
+    elif form == "while":
+        values, type_ = [body.fresh(kind) for kind in state], f"({types(state)})"
+        text = f"scf.while ({bind(values, [zero, *start])}) : {type_} -> {type_} {{"
+        results = body.ops(text, state)[1:]
+        with region(body):
+            body.emit(f"scf.condition({test(values[0])}) {typed(values, state)}")
+        body.emit("} do {")
+        with region(body):
+            values = begin_block(body, *labels(body, 1), state)
+            body.emit(f"scf.yield {typed(counted(*values), state)}")
+        body.emit("}")
+    else:
+        dialect, (head, inside, done) = branch_dialect(body), labels(body, 3)
+        body.emit(f"{dialect}.br {jump(head, [zero, *start], state)}")
+        values = begin_block(body, head, state)
+        if form == "top":
+            body.emit(f"{dialect}.cond_br {test(values[0])}, {inside}, {done}")
+            begin_block(body, inside, [])
+            body.emit(f"{dialect}.br {jump(head, counted(*values), state)}")
+        else:
+            following = counted(*values)
+            again = jump(head, following, state)
+            body.emit(f"{dialect}.cond_br {test(following[0])}, {again}, {done}")
+        begin_block(body, done, [])
+        results = values[1:]
+    body.scope += results[: len(carried)]
+
+
+def result(body, kind):
+    value = outcome(body, kind)
+    while kind == "float" and body.chance(0.5 if body.outermost and not body.nesting else 0.2):
+        value = body.op(f"arith.addf {value}, {outcome(body, kind)} : f64", kind)
+    return value
+
+
+def leave(body):
+    kinds = body.signature.results
+    values = [result(body, kind) for kind in kinds]
+    body.release()
+    body.emit(f"{body.signature.dialect}.return {typed(values, kinds)}".strip())
+
+
+def early_return(body):
+    if body.regions:
+        return
+    out, onward = labels(body, 2)
+    body.emit(f"{branch_dialect(body)}.cond_br {body.need('bool')}, {out}, {onward}")
+    begin_block(body, out, [])
+    with body.nested():
+        leave(body)
+        body.cleanup.clear()
+    begin_block(body, onward, [])
+
+
+def recurse(body, callee):
+    """Calls `callee` with a smaller depth, unless the depth has run out."""
+    depth = body.params[-1]
+    deeper = body.op(f"arith.cmpi sgt, {depth}, {body.constant(0)} : i64")
+    less = body.op(f"arith.subi {depth}, {body.constant(1)} : i64")
+    branch(body, deeper, lambda: statements.invoke(body, callee, less))
+
+
+# Each statement, its weight, and the feature that a module must have for it to appear.
+STATEMENTS = [
+    (statements.arithmetic, 3, None),
+    (statements.load, 4, None),
+    (statements.store, 7, None),
+    (statements.overwrite, 1.5, None),
+    (statements.allocate, 1.5, None),
+    (statements.call, 7, "helpers"),
+    (statements.cut, 1, "cuts"),
+    (statements.atomic, 2, "atomics"),
+    (statements.select, 4, "selects"),
+    (statements.copy, 4, "ranges"),
+    (statements.clear, 1.5, "ranges"),
+    (statements.struct_value, 4, "structs"),
+    (statements.vector_value, 3, "vectors"),
+    (statements.assign, 4, "variables"),
+    (statements.memref_access, 7, "memref"),
+    (statements.call_back, 6, "callbacks"),
+    (statements.library, 6, "library"),
+    (branch, 4, "branches"),
+    (early_return, 1, "branches"),
+    (loop, 5, "loops"),
+]
+
+
+def statement(body):
+    """Adds one statement. Control flow gets rarer with nesting and as the body fills up."""
+    damping = 0.3**body.nesting * (body.nesting < 2 and len(body.lines) < 25)
+    choices = [
+        (emit, weight * (damping if emit in (branch, early_return, loop) else 1))
+        for emit, weight, feature in STATEMENTS
+        if feature is None or feature in body.world.features
+    ]
+    body.rng.choices(*zip(*choices, strict=True))[0](body)

@@ -1,0 +1,178 @@
+"""Random modules that are well formed, terminate, and have no undefined behaviour.
+
+A module has one site, in `@main`, which differentiates `@f`. Its first line lists the inputs of
+`@main`, so the text alone is enough to run it. Each module draws a few features and uses those
+heavily, which makes them interact more than an even mix of everything would.
+"""
+
+from random import Random
+
+from hypothesis import strategies as st
+
+from .body import MEMREF, PTR, Body, Signature, Value, World, type_of, types
+from .caller import Caller
+from .control import leave, recurse, statement
+from .statements import CALLBACK
+
+# How many modules have each feature.
+FEATURES = {
+    **dict.fromkeys(["branches", "helpers", "indices", "loops"], 0.45),
+    **dict.fromkeys(["globals", "ranges", "recursion", "selects", "variables", "wrapper"], 0.25),
+    **dict.fromkeys(["cuts", "indirect", "integers", "structs"], 0.18),
+    **dict.fromkeys(["atomics", "callbacks", "library", "memref", "vectors"], 0.1),
+}
+LAYOUTS = ["f", "f", "ff", "ff", "fff", "ffff", "p", "p", "w", "pp", "q", "fp", "ffp", "fpfp", "fn"]
+DECLARATIONS = {
+    "reserve": f"""llvm.func internal @reserve(%size: i64) -> {PTR} {{
+  %new = llvm.call @malloc(%size) : (i64) -> {PTR}
+  llvm.return %new : {PTR}
+}}""",
+    "malloc": f"llvm.func @malloc(i64) -> {PTR}",
+    "calloc": f"llvm.func @calloc(i64, i64) -> {PTR}",
+    "free": f"llvm.func @free({PTR})",
+    "library_put": "llvm.func @library_put(f64)",
+    "library_get": "llvm.func @library_get() -> f64",
+    "library_keep": f"llvm.func @library_keep({PTR})",
+    "library_fetch": f"llvm.func @library_fetch() -> {PTR}",
+}
+
+
+def modules():
+    """A Hypothesis strategy for the text of a module."""
+    return st.integers(0, 2**32).map(module_from_seed)
+
+
+def module_from_seed(seed):
+    """The text of a module. Blank lines separate its top-level ops."""
+    rng = Random(seed)
+    features = {feature for feature, share in FEATURES.items() if rng.random() < share}
+    world = World(rng, features, rng.sample(LAYOUTS, rng.randint(1, 3)))
+    parts = define_globals(world) if "globals" in features else []
+    if "callbacks" in features:
+        parts += define_callbacks(world)
+    if "helpers" in features:
+        parts += define_helpers(world)
+    root = signature(
+        world, "f", floats=rng.randint(2, 4), results=rng.choice([0, 1, 1, 1, 1, 2, 2, 2, 3])
+    )
+    caller = Caller(world, root)
+    body = Body(world, root, outermost=True)
+    parts += [define(body, rng.randint(6, 22), noalias=caller.unaliased), caller.text()]
+    for name, declaration in DECLARATIONS.items():
+        if any(f"@{name}(" in part for part in parts):
+            parts.insert(0, declaration)
+    return "\n\n".join([f"// inputs: {' '.join(caller.inputs)}", *parts]) + "\n"
+
+
+def signature(world, name, floats, results):
+    rng = world.rng
+    memrefs = "memref" in world.features
+    dialect = "func" if memrefs or results > 1 or rng.random() < 0.5 else "llvm"
+
+    def pointer():
+        if memrefs and rng.random() < 0.6:
+            return "memref"
+        return "*" + rng.choice([layout for layout in world.layouts if "c" not in layout] + ["f"])
+
+    params = ["float"] * floats + [pointer() for _ in range(rng.choice([0, 1, 1, 2, 2, 3]))]
+    if world.features & {"branches", "selects"} and rng.random() < 0.7:
+        params.append("bool")
+    if world.features & {"indices", "loops"} and rng.random() < 0.6:
+        params.append("index")
+    if world.callbacks and rng.random() < 0.4:
+        params.append("code")
+    rng.shuffle(params)
+    returned = [pointer() if rng.random() < 0.2 else "float" for _ in range(results)]
+    return Signature(name, dialect, params, returned)
+
+
+def define(body, size, noalias=(), calls=None):
+    """The text of a function of about `size` ops, which recurs into `calls` if that is given."""
+    own = body.signature
+    if body.chance(0.6, "variables"):
+        for value in body.params:
+            if value.kind not in ("memref", "depth"):
+                body.scope.remove(value)
+                body.declare(value)
+        size += len(body.lines)
+    if body.outermost and body.chance(0.7):
+        body.allocate(body.rng.choice(body.world.layouts))
+    if calls:
+        if body.chance(0.5):
+            statement(body)
+        recurse(body, calls)
+    while len(body.lines) < size:
+        statement(body)
+    leave(body)
+    params = ", ".join(
+        f"{value}: {type_of(value.kind)}" + " {llvm.noalias}" * (place in noalias)
+        for place, value in enumerate(body.params)
+    )
+    results = f" -> ({types(own.results)})" if own.results else ""
+    start = "func.func private" if own.dialect == "func" else "llvm.func internal"
+    return "\n".join([f"{start} @{own.name}({params}){results} {{", *body.entry, *body.lines, "}"])
+
+
+def define_helpers(world):
+    rng, parts = world.rng, []
+    group = [
+        signature(world, f"helper{k}", floats=rng.randint(1, 2), results=rng.choice([0, 1, 1, 2]))
+        for k in range(rng.choice([1, 1, 2]))
+    ]
+    if "indirect" in world.features:
+        group = [Signature(s.name, "func", group[0].params[:], group[0].results) for s in group]
+    if "recursion" in world.features:
+        for helper in group:
+            helper.params.append("depth")
+        for helper, callee in zip(group, reversed(group), strict=True):
+            parts.append(define(Body(world, helper), rng.randint(2, 10), calls=callee))
+        world.helpers += group
+        return parts
+    for helper in group:
+        body = Body(world, helper)
+        parts.append(define(body, rng.randint(1, 7)))
+        helper.captures = body.captures
+        world.helpers.append(helper)
+    return parts
+
+
+def define_callbacks(world):
+    """Two functions of one type. They come first, so they make no indirect call themselves."""
+    callbacks = [Signature(f"callback{k}", "llvm", CALLBACK, ["float"]) for k in range(2)]
+    parts = [define(Body(world, callback), world.rng.randrange(4)) for callback in callbacks]
+    world.callbacks = callbacks
+    world.layouts.append(world.rng.choice(["c", "fc"]))
+    return [*parts, pointer_global("constant @methods", "", "@callback0")]
+
+
+def pointer_global(name, attributes, target):
+    return f"""llvm.mlir.global internal {name}(){attributes} : {PTR} {{
+  %target = llvm.mlir.addressof {target} : {PTR}
+  llvm.return %target : {PTR}
+}}"""
+
+
+def float_global(name, attributes, values):
+    size = len(values)
+    initial = f"dense<{[float(value) for value in values]}> : tensor<{size}xf64>"
+    return f"llvm.mlir.global internal {name}({initial}){attributes} : !llvm.array<{size} x f64>"
+
+
+def define_globals(world):
+    """`@plain` has no shadow, `@shadowed` has one, and `@link` starts out pointing to either."""
+    rng, parts = world.rng, []
+    name, size = rng.choice(["@plain", "@shadowed", "@shadowed"]), rng.randint(1, 2)
+    shadow = " {{enzyme_shadow = {}_shadow}}" if name == "@shadowed" else ""
+    parts.append(float_global(name, shadow.format(name), rng.sample(range(1, 9), size)))
+    world.globals.append(Value(name, "*" + "f" * size, symbol=True))
+    if shadow:
+        parts.append(float_global(f"{name}_shadow", "", rng.sample(range(11, 99), size)))
+    if rng.random() < 0.3:
+        parts.append(pointer_global("@link", shadow.format("@link"), name))
+        world.globals.append(Value("@link", "*p", symbol=True))
+        if shadow:
+            parts.append(pointer_global("@link_shadow", "", f"{name}_shadow"))
+    if "memref" in world.features:
+        parts.append(f'memref.global "private" @buffer : {MEMREF} = dense<[4.0, 5.0]>')
+        world.globals.append(Value("@buffer", "memref", symbol=True))
+    return parts

@@ -1,0 +1,308 @@
+"""Runs a generated module, with Enzyme's semantics for its sites.
+
+An integer is an `int`, a float a `Dual`, a pointer or memref a `Pointer`, a function its name, and
+a struct or vector a list. A float or pointer cast to `i64` stays what it was.
+"""
+
+import operator
+import re
+
+from .memory import (
+    Allocation,
+    Dual,
+    Memory,
+    Pointer,
+    UndefinedBehaviour,
+    chain,
+    holding,
+    real,
+    shadowed,
+)
+from .parser import activities, members, size_of, values
+
+COMPARISONS = {"lt": operator.lt, "gt": operator.gt}
+TERMINATORS = {"func.return", "llvm.return", "scf.yield", "scf.condition"}
+
+
+def fadd(a, b):
+    if isinstance(a, Dual):
+        return chain(a.value + b.value, (1, a), (1, b))
+    return list(map(fadd, a, b))
+
+
+# By the name that follows the dialect. Every value is whole, so rounding only drops the tangent.
+# A cubic stands in for the sine: any smooth function moves derivatives the same way.
+PURE = {
+    **dict.fromkeys(["addf", "fadd"], fadd),
+    **dict.fromkeys(
+        ["mulf", "fmul"], lambda a, b: chain(a.value * b.value, (b.value, a), (a.value, b))
+    ),
+    **dict.fromkeys(["bitcast", "ptrtoint", "inttoptr", "extui", "index_cast"], lambda a: a),
+    **dict.fromkeys(["add", "addi"], operator.add),
+    "subi": operator.sub,
+    "muli": operator.mul,
+    "subf": lambda a, b: chain(a.value - b.value, (1, a), (-1, b)),
+    "negf": lambda a: chain(-a.value, (-1, a)),
+    "absf": lambda a: chain(abs(a.value), (-1 if a.value < 0 else 1, a)),
+    "maximumf": lambda a, b: a if a.value > b.value else b,
+    "sin": lambda a: chain(a.value**3 + a.value, (3 * a.value**2 + 1, a)),
+    "floor": lambda a: real(a.value),
+    "fptosi": lambda a: a.value,
+    "sitofp": real,
+    "select": lambda condition, a, b: a if condition else b,
+    "extractelement": lambda vector, lane: vector[lane],
+    "insertelement": lambda part, vector, lane: replaced(vector, lane, part),
+}
+
+
+def replaced(parts, place, part):
+    return [*parts[:place], part, *parts[place + 1 :]]
+
+
+def bracketed(op):
+    return re.search(r"\[(.*?)\]", op.text)[1].split(", ")
+
+
+def initial_floats(op):
+    return [real(int(float(number))) for number in bracketed(op)]
+
+
+class Interpreter:
+    def __init__(self, symbols):
+        self.symbols = symbols
+        self.memory = Memory()
+        self.in_site = False
+        self.stack = []  # The allocas of each running function.
+        self.kept = shadowed([real(7)])  # The library's hidden state: where it puts and gets.
+        self.globals = {}
+        definitions = {name: op for name, op in symbols.items() if op.name.endswith(".global")}
+        for name, op in definitions.items():
+            self.globals[name] = holding([None] if op.regions else initial_floats(op))
+        for name, op in definitions.items():
+            if op.regions:
+                self.globals[name].set(*self.run(op.regions[0], {}))
+
+    def call(self, name, arguments):
+        function = self.symbols[name]
+        if not function.regions:
+            return getattr(self, f"call_{name}")(*arguments)
+        self.stack.append([])
+        results = self.run(
+            function.regions[0], dict(zip(function.operands, arguments, strict=True))
+        )
+        for pointer in self.stack.pop():
+            pointer.allocation.live = False
+        return results
+
+    def run(self, region, frame, arguments=()):
+        block = region[""]
+        while True:
+            frame.update(zip(block.params, arguments, strict=True))
+            *ops, last = block.ops
+            for op in ops:
+                frame.update(zip(op.results, self.execute(op, frame), strict=True))
+            if last.name in TERMINATORS:
+                return [frame[name] for name in last.operands]
+            targets = re.findall(r"(\^\w+)(\(.*?\))?", last.text)
+            label, passed = targets[last.name.endswith("cond_br") and not frame[last.operands[0]]]
+            block, arguments = region[label], [frame[name] for name in values(passed)]
+
+    def execute(self, op, frame):
+        name = op.name.rpartition(".")[2]
+        if op.regions or name == "getelementptr":
+            return getattr(self, f"run_{name}")(op, frame)
+        operands = [frame[operand] for operand in op.operands]
+        if name in PURE:
+            return [PURE[name](*operands)]
+        return getattr(self, f"run_{name}")(op, *operands)
+
+    # Control
+
+    def run_if(self, op, frame):
+        taken = op.regions[:1] if frame[op.operands[0]] else op.regions[1:]
+        return self.run(taken[0], frame) if taken else []
+
+    def run_for(self, op, frame):
+        index, *bounds = op.operands[:4]
+        carried = [frame[name] for name in op.operands[5::2]]
+        for value in range(*(frame[bound] for bound in bounds)):
+            frame.update(zip([index, *op.operands[4::2]], [value, *carried], strict=True))
+            carried = self.run(op.regions[0], frame)
+        return carried
+
+    def run_while(self, op, frame):
+        carried = [frame[name] for name in op.operands[1::2]]
+        while True:
+            frame.update(zip(op.operands[::2], carried, strict=True))
+            again, *carried = self.run(op.regions[0], frame)
+            if not again:
+                return carried
+            carried = self.run(op.regions[1], frame, carried)
+
+    def run_call(self, op, *operands):
+        if op.text.startswith("@"):
+            return self.call(op.symbol, operands)
+        return self.call(operands[0], operands[1:])
+
+    run_call_indirect = run_call
+
+    # Values
+
+    def run_constant(self, op):
+        if op.name == "func.constant":
+            return [op.symbol]
+        literal = op.text.lstrip("(").split()[0]
+        return [real(int(float(literal))) if op.text.endswith("f64") else int(literal)]
+
+    def run_zero(self, op):
+        return [[real(0)] * len(members(op.text.removeprefix(": ")))]
+
+    run_undef = run_zero
+
+    def run_cmpi(self, op, a, b):
+        return [COMPARISONS[op.text[1:3]](a, b)]
+
+    def run_cmpf(self, op, a, b):
+        return self.run_cmpi(op, a.value, b.value)
+
+    def run_extractvalue(self, op, record):
+        return [record[int(*bracketed(op))]]
+
+    def run_insertvalue(self, op, part, record):
+        return [replaced(record, int(*bracketed(op)), part)]
+
+    def run_shufflevector(self, op, a, b):
+        return [[[*a, *b][int(lane)] for lane in bracketed(op)]]
+
+    # Memory
+
+    def allocate(self, size):
+        shadow = holding([real(0)] * (size // 8)) if self.in_site else None
+        return Pointer(Allocation(size), 0, shadow)
+
+    def run_alloca(self, op, count):
+        self.stack[-1].append(self.allocate(count * size_of(re.search(" x (.*) :", op.text)[1])))
+        return self.stack[-1][-1:]
+
+    def run_alloc(self, op):
+        return [self.allocate(size_of(op.text.rpartition(": ")[2]))]
+
+    def run_addressof(self, op):
+        if op.symbol not in self.globals:
+            return [op.symbol]
+        shadow = re.search(r"enzyme_shadow = @(\w+)", self.symbols[op.symbol].text)
+        shadow = self.globals[shadow[1]] if shadow and self.in_site else None
+        return [self.globals[op.symbol]._replace(shadow=shadow)]
+
+    run_get_global = run_addressof
+
+    def run_getelementptr(self, op, frame):
+        first, *field = (frame[index] if "%" in index else int(index) for index in bracketed(op))
+        element = op.text.partition("-> !llvm.ptr, ")[2]
+        return [frame[op.operands[0]] + (first * size_of(element) + 8 * sum(field))]
+
+    def read(self, pointer, size):
+        return [self.memory.load(pointer + offset) for offset in range(0, size, 8)]
+
+    def write(self, parts, pointer):
+        for place, part in enumerate(parts):
+            self.memory.store(part, pointer + 8 * place)
+        return []
+
+    def run_load(self, op, pointer, index=0):
+        type_ = op.text.partition("-> ")[2]
+        parts = self.read(pointer + 8 * index, size_of(type_))
+        return [parts] if members(type_) else parts
+
+    def run_store(self, op, value, pointer, index=0):
+        return self.write(value if isinstance(value, list) else [value], pointer + 8 * index)
+
+    def run_atomicrmw(self, op, pointer, value):
+        old = self.memory.load(pointer)
+        self.memory.store(fadd(old, value) if op.text.startswith("fadd") else value, pointer)
+        return [old]
+
+    def run_memmove(self, op, target, source, size):
+        return self.write(self.read(source, size), target)
+
+    def run_memcpy(self, op, target, source, size):
+        if target.allocation is source.allocation and 0 < abs(target.offset - source.offset) < size:
+            raise UndefinedBehaviour("memcpy between ranges that overlap")
+        return self.run_memmove(op, target, source, size)
+
+    def run_copy(self, op, source, target):
+        return self.run_memcpy(op, target, source, size_of(op.text.rpartition(" to ")[2]))
+
+    def run_memset(self, op, target, zero, size):
+        return self.write([real(zero)] * (size // 8), target)
+
+    # Functions with no body
+
+    def call_malloc(self, size):
+        return [self.allocate(size)]
+
+    def call_calloc(self, count, size):
+        pointer = self.allocate(count * size)
+        self.write([real(0)] * (count * size // 8), pointer)
+        return [pointer]
+
+    def call_free(self, pointer):
+        pointer.check()
+        pointer.allocation.live = False
+        return []
+
+    def call_library_put(self, value):
+        return self.write([value], self.kept)
+
+    def call_library_get(self):
+        return self.read(self.kept, 8)
+
+    def call_library_keep(self, pointer):
+        self.kept = pointer
+        return []
+
+    def call_library_fetch(self):
+        return [self.kept]
+
+    # Sites
+
+    def differentiate(self, op, operands):
+        """Runs the callee. Gives its results, the cells of active arguments, and the seeds."""
+        operands, arguments, gradients = iter(operands), [], []
+        for activity in activities(op)[0]:
+            value = next(operands)
+            if activity == "active":
+                gradients.append(holding([real(0)]))
+                value = Dual(value.value, {gradients[-1]: 1})
+            elif activity != "const" and isinstance(value, Dual):
+                value = Dual(value.value, {holding([next(operands)]): 1})
+            elif activity != "const":
+                value = value._replace(shadow=next(operands))
+            arguments.append(value)
+        self.in_site = True
+        results = self.call(op.symbol, arguments)
+        self.in_site = False
+        return list(zip(activities(op)[1], results, strict=True)), gradients, list(operands)
+
+    def run_fwddiff(self, op, *operands):
+        returned, gradients, seeds = self.differentiate(op, operands)
+        if gradients or seeds:
+            raise UndefinedBehaviour("a forward site with a gradient or a seed")
+        floats = [value.tangent for _, value in returned if isinstance(value, Dual)]
+        tangents, results = iter(self.memory.push_forward(floats)), []
+        for activity, value in returned:
+            tangent = next(tangents) if isinstance(value, Dual) else value.shadow
+            results += [primal(value)] * (activity in ("dup", "const"))
+            results += [tangent] * activity.startswith("dup")
+        return results
+
+    def run_autodiff(self, op, *operands):
+        returned, gradients, seeds = self.differentiate(op, operands)
+        active = [value.tangent for activity, value in returned if activity.startswith("active")]
+        self.memory.pull_back(list(zip(active, seeds, strict=True)))
+        primals = [primal(value) for activity, value in returned if not activity.endswith("noneed")]
+        return primals + [cell.get() for cell in gradients]
+
+
+def primal(value):
+    return real(value.value) if isinstance(value, Dual) else value.primal

@@ -1,0 +1,99 @@
+"""Runs `@main` on random inputs, and compares what its caller can see afterwards."""
+
+from random import Random
+
+from .body import HOLDS
+from .edits import demotable, demoted
+from .interpreter import Interpreter
+from .memory import Dual, Pointer, holding, real
+from .parser import parse
+
+RUNS = 8
+PRIMALS = [-7, -5, -4, -1, 1, 4, 5, 6, 7, 9]
+
+
+class Inputs:
+    """The arguments that a module's first line asks for. In every other run, pointers may alias."""
+
+    def __init__(self, text, run):
+        self.rng = Random(run)
+        self.sharing = 0.6 * (run % 2)
+        self.objects = []  # The layout of each, and its primal with its shadow if it has one.
+        self.arguments = []
+        bits = run // 2
+        for description in text.partition("\n")[0].removeprefix("// inputs:").split():
+            activity, _, layout = description.partition(":")
+            if layout:
+                self.arguments += self.pointers(layout, 1 + (activity == "dup"))
+            elif description == "bit":
+                self.arguments.append(bits % 2)
+                bits //= 2
+            else:
+                self.arguments.append(self.number(tangent=description == "tangent"))
+
+    def number(self, tangent):
+        """Primals are small, so comparisons go both ways; tangents large, so they do not cancel."""
+        return real(self.rng.randrange(1, 2**60) if tangent else self.rng.choice(PRIMALS))
+
+    def pointers(self, layout, how_many):
+        places = [
+            [pointer + 8 * k for pointer in pointers[:how_many]]
+            for known, pointers in self.objects
+            for k in range(len(known))
+            if known.startswith(layout, k) and len(pointers) >= how_many
+        ]
+        ends_a_list = layout == "fn" and len(places) > 2
+        if places and (ends_a_list or self.rng.random() < self.sharing):
+            return self.rng.choice(places)
+        pointers = [holding([None] * len(layout)) for _ in range(how_many)]
+        self.objects.append((layout, pointers))
+        for k, cell in enumerate(layout):
+            if cell in "fm":
+                contents = [self.number(tangent) for tangent in range(how_many)]
+            else:
+                contents = self.pointers(HOLDS[cell][1:], how_many)
+            for pointer, content in zip(pointers, contents, strict=True):
+                (pointer + 8 * k).set(content)
+        return pointers
+
+
+def snapshot(roots):
+    """`roots` and the live memory behind them, with allocations numbered as they are met."""
+    numbers, found = {}, []
+
+    def describe(value):
+        if isinstance(value, Dual):
+            return value.value
+        if not isinstance(value, Pointer):
+            return value
+        if value.allocation not in numbers:
+            numbers[value.allocation] = len(found)
+            found.append(value.allocation)
+        return numbers[value.allocation], value.offset
+
+    described = [[describe(root) for root in roots]]
+    for allocation in found:
+        cells = sorted(allocation.cells.items()) if allocation.live else []
+        described.append([(offset, describe(value)) for offset, value in cells])
+    return described
+
+
+def observations(text, runs=RUNS):
+    """For each run: the results of `@main`, and all the memory that its caller can reach."""
+    symbols = parse(text)
+    for run in range(runs):
+        interpreter, inputs = Interpreter(symbols), Inputs(text, run)
+        results = interpreter.call("main", inputs.arguments)
+        given = [pointer for _, pointers in inputs.objects for pointer in pointers]
+        yield snapshot([*results, *given, *(p for _, p in sorted(interpreter.globals.items()))])
+
+
+def behave_alike(before, after, runs=RUNS):
+    """Whether no run tells the two modules apart."""
+    pairs = zip(observations(before, runs), observations(after, runs), strict=True)
+    return all(one == other for one, other in pairs)
+
+
+def inactive_slots(text, runs=RUNS):
+    """The `demotable` slots whose demotion, alone, changes no run."""
+    return [slot for slot in demotable(text) if behave_alike(text, demoted(text, slot), runs)]
