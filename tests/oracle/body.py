@@ -293,7 +293,7 @@ class Body:
             self.transfer("memset", new, self.constant(0, "i8"), self.constant(size))
             zeroed = True
         for place, cell in enumerate(layout):
-            if cell == "n" and not self.holders("fn", escapes=True):
+            if layout == "fn" and cell == "n" and not self.holders("fn", escapes=True):
                 self.store(new, self.offset(new, place))
             elif cell != "f" or not zeroed or self.chance(0.25):
                 self.store(self.need(HOLDS[cell], escapes=True), self.offset(new, place))
