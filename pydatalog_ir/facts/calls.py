@@ -1,0 +1,113 @@
+"""Calls. A direct one takes its callee's name, so that a model of either reads the same."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from pydatalog_ir.reader import TextOp, Value, syntax
+from pydatalog_ir.reader.binders import is_function
+from pydatalog_ir.reader.syntax import Malformed, excerpt
+from pydatalog_ir.sites import MODES
+
+if TYPE_CHECKING:
+    from pydatalog_ir.facts.body import Body
+
+
+def _call(body: Body, op: TextOp, number: int) -> str | None:
+    forwarded = sum(len(target.args) for target in op.successors)
+    arguments = list(op.operands)[: max(len(op.operands) - forwarded, 0)]
+    name = None
+    if op.form.symbol:
+        name = _direct(body, op, arguments)
+    elif arguments:
+        body.add("indirect_call", number, body.nodes(arguments.pop(0))[0])
+    else:
+        raise Malformed(f"expected the function that this {op.name} calls")
+    body.list_values("operand", number, map(body.nodes, arguments))
+    body.list_values("result", number, map(body.nodes, op.results))
+    if op.name == "enzyme.batch":
+        body.add("repeats", number)
+    return name
+
+
+def _direct(body: Body, op: TextOp, arguments: list[Value]) -> str:
+    callee, name = body.module.lookup(op, op.form.symbol), excerpt(op.form.symbol[-1])
+    if callee is None:
+        raise Malformed(f"there is no function @{name}", "define or declare it in this module")
+    if is_function(callee.name):
+        declared = body.symbols.signature(callee)
+        fixed = arguments[: len(declared.arguments)] if declared.variadic else arguments
+        if op.name != "enzyme.batch":
+            body.require_match(fixed, declared.arguments, f"arguments of @{name}")
+            if op.results:
+                body.require_match(op.results, declared.results, f"results of @{name}")
+    return body.symbols.name(callee)
+
+
+def _external_call(body: Body, op: TextOp, number: int) -> str | None:
+    """The target is a string that the runtime knows, not a symbol of the module."""
+    body.operands_and_results(op, number)
+    return body.symbols.external(op.form.symbol[0]) if op.form.symbol else None
+
+
+def _launch(body: Body, op: TextOp, number: int) -> str | None:
+    kernel = body.module.lookup(op, op.form.symbol) if op.form.symbol else None
+    if kernel is None or not is_function(kernel.name):
+        body.operands_and_results(op, number)
+        return None
+    operands, count = list(op.operands), len(body.symbols.signature(kernel).arguments)
+    sizes = syntax.integers(op.form.attributes.get("operandSegmentSizes", ""))
+    end = len(operands) - (sizes[-1] if len(sizes) > 12 else 0)
+    body.list_values("operand", number, map(body.nodes, operands[max(end - count, 0) : end]))
+    body.add("repeats", number)
+    return body.symbols.name(kernel)
+
+
+def captured_values(op: TextOp) -> list[Value]:
+    """The values that an op's regions use and do not define."""
+    inner = [nested for region in op.regions for nested in region.walk()]
+    own = {id(nested) for nested in inner}
+    own.update(id(b) for nested in (op, *inner) for r in nested.regions for b in r.blocks)
+    used = (value for nested in inner for value in nested.operands)
+    return list({id(value): value for value in used if id(value.owner) not in own}.values())
+
+
+def _inner_site(body: Body, op: TextOp, number: int) -> str | None:
+    """A site inside differentiated code calls its function, and also computes derivatives."""
+    site = body.symbols.site_ops[id(op)]
+    layout = site.positions()
+    primals = []
+    for role, value in zip(layout.operands, op.operands, strict=True):
+        if not role.derivative:
+            primals.append(body.nodes(value))
+            continue
+        for node in body.nodes(value):
+            body.add("seed", number, node)
+    if site.callee is op:
+        primals += map(body.nodes, captured_values(op))
+    results = {}
+    for role, value in zip(layout.results, op.results, strict=True):
+        if not role.derivative:
+            results[role.position] = body.nodes(value)
+            continue
+        for node in dict.fromkeys(body.nodes(value)):
+            body.add("derivative", number, node)
+    for position, slot in enumerate(site.rets):
+        nodes = results.get(position) or body.new_nodes(f"r{number}.{position}", slot.type)
+        body.facts.relations["result"].extend((number, position, *lane) for lane in enumerate(nodes))
+        if not slot.activity.startswith("const"):
+            body.add("differentiated", number, position)
+    body.list_values("operand", number, primals)
+    body.add("inner_site", number)
+    return body.symbols.name(site.callee)
+
+
+_CALLS = ("func.call", "func.call_indirect", "llvm.call", "llvm.invoke", "enzyme.batch")
+
+HANDLERS: dict[str, Callable[[Body, TextOp, int], str | None]] = {
+    **dict.fromkeys(_CALLS, _call),
+    **dict.fromkeys(("stablehlo.custom_call", "llvm.call_intrinsic"), _external_call),
+    **dict.fromkeys(MODES, _inner_site),
+    "gpu.launch_func": _launch,
+}

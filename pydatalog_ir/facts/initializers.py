@@ -1,0 +1,61 @@
+"""The addresses in a global's initial value: method tables, callbacks, links to other globals."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import cast
+
+from xdsl.ir import OpResult
+
+from pydatalog_ir.facts import details
+from pydatalog_ir.reader import Module, TextOp, Value, layout_of
+
+Entry = tuple[int, TextOp, int, int]
+"""Where it is (-1: anywhere), the symbol, and the offset and stride of the address within it."""
+
+
+def initial_addresses(op: TextOp, module: Module) -> Iterator[Entry]:
+    ends = [block.last_op for block in op.blocks()]
+    stack: list[tuple[Value, int, int | None]] = [
+        (value, 0, 0) for end in ends if end for value in end.operands
+    ]
+    seen = set()
+    while stack:
+        value, offset, shift = stack.pop()
+        if not isinstance(value, OpResult) or (id(value), offset, shift) in seen:
+            continue
+        seen.add((id(value), offset, shift))
+        step = cast(TextOp, value.op)
+        with module.blaming(step):
+            if step.name == "llvm.mlir.addressof":
+                if target := module.lookup(step, step.form.symbol):
+                    yield offset, target, shift or 0, int(shift is None)
+            else:
+                stack += _sources(step, offset, shift, module)
+
+
+def _sources(
+    step: TextOp, offset: int, shift: int | None, module: Module
+) -> list[tuple[Value, int, int | None]]:
+    operands = list(step.operands)
+    if step.name == "llvm.insertvalue" and len(operands) == 2:
+        inner = offset + details.member(layout_of(step.results[0]), step.form)[0]
+        known = offset >= 0 and inner <= details.LARGEST_OFFSET
+        return [(operands[0], offset, shift), (operands[1], inner if known else -1, shift)]
+    if step.name == "llvm.getelementptr" and operands and shift is not None:
+        total, indices = details.element_offset(step.form, module)
+        for position, scale in indices:
+            number = _literal(operands[position], module) if position < len(operands) else None
+            if number is None:
+                return [(operands[0], offset, None)]
+            total += number * scale
+        return [(operands[0], offset, shift + total if abs(total) < 4096 else None)]
+    whole = len(step.results) == 1 and not layout_of(step.results[0]).family
+    return [(operand, offset if whole else -1, None) for operand in operands]
+
+
+def _literal(value: Value, module: Module) -> int | None:
+    owner = value.owner
+    if isinstance(owner, TextOp) and owner.name in details.CONSTANTS:
+        return details.literal(owner.form, layout_of(value), module)
+    return None

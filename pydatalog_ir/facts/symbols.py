@@ -1,0 +1,162 @@
+"""Names the functions and globals that code refers to, and states what their headers declare."""
+
+from __future__ import annotations
+
+import re
+from collections import deque
+
+from pydatalog_ir.facts.initializers import initial_addresses
+from pydatalog_ir.facts.tables import Facts
+from pydatalog_ir.reader import TextOp, syntax
+from pydatalog_ir.reader.binders import is_function
+from pydatalog_ir.reader.symbols import Signature, global_of, signature
+from pydatalog_ir.sites import Site
+
+_ENZYME_WORD = re.compile(r"\benzyme[._]\w+")
+_REGISTRATION = re.compile(
+    r"__(enzyme_(?:register_(?:gradient|derivative|splitderivative)|function_like"
+    r"|inactivefn|inactive_global))"
+)
+_EFFECT = re.compile(r"(other|argMem|inaccessibleMem)\s*=\s*(\w+)")
+
+
+class Symbols:
+    """A function is extracted when something first refers to it."""
+
+    def __init__(self, facts: Facts, site_ops: list[Site]) -> None:
+        self.facts = facts
+        self.module = facts.module
+        self.pending: list[tuple[str, TextOp, bool]] = []
+        """Name, op, and whether the body is just a call of that op. Grows while it is read."""
+        self.site_ops = {id(site.op): site for site in site_ops}
+        self._names: dict[int, str] = {}
+        self._external: set[str] = set()
+        self._signatures: dict[int, Signature] = {}
+        self._globals: deque[tuple[str, TextOp]] = deque()
+        self._registered: dict[int, list[str]] = {}
+        self._read_registrations()
+        for op in self.module.symbols.values():
+            if op.name.endswith(".global") and "shadow" in op.form.text and self._marks(op):
+                self.name(op)
+
+    def _read_registrations(self) -> None:
+        """A global such as `__enzyme_register_gradient_f` marks the first symbol that it holds."""
+        for (_, name), op in self.module.symbols.items():
+            if (kind := _REGISTRATION.search(name)) and not is_function(op.name):
+                held = sorted(initial_addresses(op, self.module), key=lambda entry: entry[0])
+                if held:
+                    self._registered.setdefault(id(held[0][1]), []).append(kind[1])
+
+    def signature(self, function: TextOp) -> Signature:
+        if id(function.form) not in self._signatures:
+            self._signatures[id(function.form)] = signature(function, self.module)
+        return self._signatures[id(function.form)]
+
+    def _fresh(self, wanted: str, op: TextOp) -> str:
+        name = wanted if wanted not in self.facts.symbols else f"{wanted}~{len(self.facts.symbols)}"
+        self.facts.symbols[name] = op
+        return name
+
+    def root(self, site: Site) -> str:
+        """The function that a site runs. One that must be seen from outside gets a caller."""
+        callee = site.callee
+        if callee.form.defines is None or (any(callee.blocks()) and not self._marks(callee)):
+            return self.name(callee)
+        if -id(callee) not in self._names:
+            name = self._names[-id(callee)] = self._fresh(f"call of @{site.callee_name}", callee)
+            self.pending.append((name, callee, True))
+        return self._names[-id(callee)]
+
+    def referred_to(self, user: TextOp) -> str:
+        """The name of the symbol that an op refers to. It need not be declared."""
+        target = self.module.lookup(user, user.form.symbol)
+        return self.name(target) if target else self.external("::@".join(user.form.symbol))
+
+    def external(self, symbol: str) -> str:
+        name = f"@{symbol}"
+        if name in self.facts.symbols and name not in self._external:
+            name += "~external"
+        if name not in self._external:
+            self._external.add(name)
+            self.facts.add("declared", name)
+        return name
+
+    def name(self, op: TextOp) -> str:
+        if (name := self._names.get(id(op))) is not None:
+            return name
+        symbol = op.form.defines
+        if symbol is None:
+            name = self._fresh("region", op)
+            self.pending.append((name, op, False))
+        elif op.name.endswith(".global"):
+            name = self._fresh(f"@{symbol}", op)
+            self._globals.append((name, op))
+        elif is_function(op.name) and any(op.blocks()):
+            name = self._fresh(f"@{symbol}" + "~body" * (f"@{symbol}" in self._external), op)
+            self.pending.append((name, op, False))
+        else:
+            name = self.external(symbol)
+            if self.facts.symbols.setdefault(name, op) is not op:
+                return name
+        self._names[id(op)] = name
+        if is_function(op.name):
+            self._function_header(name, op)
+        for mark in self._marks(op) if symbol is not None else ():
+            self.facts.add("attribute", name, mark)
+        if len(self._globals) == 1 and self._globals[0][1] is op:
+            while self._globals:
+                self._global_header(*self._globals[0])
+                self._globals.popleft()
+        return name
+
+    def _marks(self, op: TextOp) -> list[str]:
+        with self.module.blaming(op):
+            attributes = op.form.attributes if "enzyme" in op.form.text else {}
+        written = " ".join([*attributes, attributes.get("passthrough", "")])
+        return sorted({*_ENZYME_WORD.findall(written), *self._registered.get(id(op), ())})
+
+    def _function_header(self, name: str, op: TextOp) -> None:
+        for position, marks in enumerate(self.signature(op).argument_attributes):
+            for mark in ("noalias", "readonly", "readnone", "nocapture", "byval"):
+                if f"llvm.{mark}" in marks:
+                    self.facts.add("parameter_attribute", name, position, mark)
+        if "memory" in op.form.text:
+            with self.module.blaming(op):
+                attributes = op.form.attributes
+            stated = attributes.get("memory_effects") or attributes.get("memory", "")
+            for memory, access in dict(_EFFECT.findall(self.module.resolve(stated))).items():
+                self.facts.add("memory_effect", name, memory, access)
+
+    def _global_header(self, name: str, op: TextOp) -> None:
+        header, add = global_of(op, self.module), self.facts.add
+        add("global", name)
+        for word in ("constant", "visible", "defined"):
+            if getattr(header, word):
+                add("attribute", name, word)
+        if header.type.holds_float:
+            add("attribute", name, "floats")
+        attributes = op.form.attributes
+        shadow = attributes.get("enzyme_shadow") or attributes.get("enzyme.shadow", "")
+        path = syntax.symbol_path(shadow) or (syntax.unquote(shadow),)
+        if shadow and (target := self.module.lookup(op, path)):
+            add("shadow_global", name, self.name(target))
+        for offset, target, *place in initial_addresses(op, self.module):
+            add("initial_address", name, offset, self.name(target), *place)
+
+    def finish(self) -> None:
+        """State what code that no site reaches may do to the globals."""
+        globals_ = [op for op in self.module.symbols.values() if op.name.endswith(".global")]
+        wanted = {op.form.defines for op in globals_ if id(op) in self._names}
+        if not wanted:
+            return
+        seen = {id(op) for op in self.facts.ops}
+        elsewhere = {}
+        for op in self.module.top.walk():
+            assert isinstance(op, TextOp)
+            if id(op) not in seen and "@" in op.form.text and op.form.defines is None:
+                with self.module.blaming(op):
+                    path = op.form.symbol
+                if path and path[-1] in wanted and (target := self.module.lookup(op, path)):
+                    elsewhere[self._names.get(id(target))] = None
+        for name in filter(None, elsewhere):
+            self.facts.add("attribute", name, "used elsewhere")

@@ -1,0 +1,33 @@
+"""The extracted relations, and the way back from their identifiers to the IR."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import Any
+
+from pydatalog_ir.reader import Module, TextOp, Value
+from pydatalog_ir.sites import Site
+
+Row = tuple[Any, ...]
+
+
+class Facts:
+    def __init__(self, module: Module, sites: list[Site]) -> None:
+        self.module = module
+        self.sites = sites
+        """By site number."""
+        self.relations: defaultdict[str, list[Row]] = defaultdict(list)
+        self.ops: list[TextOp] = []
+        """By op number. A function is the first op of its own body."""
+        self.values: list[Value] = []
+        """The value of node `v7`, and of its lanes `v7.0`, `v7.1`, ..., is at index 7."""
+        self.symbols: dict[str, TextOp] = {}
+        """The function or global behind each name."""
+
+    def add(self, relation: str, *row: Any) -> None:
+        self.relations[relation].append(row)
+
+    def value_of(self, node: str) -> Value | None:
+        """The value that a node stands for, if it is one of the module's."""
+        number = node[1:].partition(".")[0]
+        return self.values[int(number)] if node[0] == "v" and number.isdecimal() else None

@@ -1,0 +1,170 @@
+"""Ops on values: constants, comparisons, and moving parts in and out of aggregates."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from pydatalog_ir.facts import details, memory
+from pydatalog_ir.reader import TextOp, Value, layout_of
+from pydatalog_ir.reader.syntax import Malformed
+from pydatalog_ir.reader.types import UNKNOWN
+
+if TYPE_CHECKING:
+    from pydatalog_ir.facts.body import Body, Nodes
+
+
+def plain(body: Body, op: TextOp, number: int) -> None:
+    body.operands_and_results(op, number)
+    if "@" in op.form.text and op.form.symbol and body.module.lookup(op, op.form.symbol):
+        body.add("mentions", number, body.symbols.referred_to(op))
+    if op.name.startswith("linalg.") and op.operands:
+        _linalg(body, op, number)
+
+
+def _linalg(body: Body, op: TextOp, number: int) -> None:
+    inputs = details.linalg_inputs(op.form, len(op.operands))
+    body.add("linalg_inputs", number, inputs)
+    for position, once in enumerate(details.permutations(op.form, body.module)):
+        if once and position >= inputs:
+            body.add("visits_once", number, position)
+    memory.buffers(body, op, number)
+
+
+def _literal(body: Body, op: TextOp) -> None:
+    for result in op.results:
+        layout = layout_of(result)
+        value = details.literal(op.form, layout, body.module)
+        if value is not None:
+            for node in body.nodes(result):
+                body.add("literal", node, value)
+        elif op.name == "llvm.mlir.zero" and layout.kind == "pointer" and not layout.family:
+            body.add("null", body.nodes(result)[0])
+
+
+def captured_literals(body: Body, captured: Iterable[Value]) -> None:
+    for value in captured:
+        if isinstance(value.owner, TextOp) and value.owner.name in details.CONSTANTS:
+            _literal(body, value.owner)
+
+
+def _constant(body: Body, op: TextOp, number: int) -> None:
+    body.operands_and_results(op, number)
+    _literal(body, op)
+
+
+def _comparison(body: Body, op: TextOp, number: int) -> None:
+    body.operands_and_results(op, number)
+    if predicate := details.predicate(op.form):
+        body.add("comparison", number, predicate)
+
+
+def _branch(body: Body, op: TextOp, number: int) -> None:
+    if op.name.endswith(("cond_br", "switch")) and op.operands:
+        body.list_values("operand", number, [body.nodes(op.operands[0])])
+    if op.name.endswith("switch"):
+        for index, value in enumerate(details.case_values(op.form) or (), 1):
+            body.add("case", number, index, value)
+
+
+def _parts(body: Body, op: TextOp, number: int, sources: Iterable[Iterable[str]]) -> None:
+    """Each lane of the result is one of the nodes listed for it."""
+    body.list_values("result", number, [target := body.nodes(op.results[0])])
+    for node, choices in zip(target, sources, strict=False):
+        for source in choices:
+            body.add("part", source, node)
+
+
+def _operands(body: Body, op: TextOp, count: int) -> list[Nodes]:
+    if len(op.operands) != count or len(op.results) != 1:
+        raise Malformed(f"{op.name} takes {count} operands and has one result")
+    return [body.nodes(value) for value in op.operands]
+
+
+def _member_lanes(op: TextOp, whole: Value) -> range | None:
+    """The lanes of the member that an op names, if the aggregate is split into lanes."""
+    layout = layout_of(whole)
+    if layout is UNKNOWN or len(layout.lanes) == 1:
+        return None
+    first = 0
+    for index in details.bracketed(op.form, "position"):
+        inner = layout.member(index)[1]
+        if layout.fields:
+            first += sum(len(field.lanes) for _, field in layout.fields[:index])
+        else:
+            first += index * len(inner.lanes)
+        layout = inner
+    return range(first, first + len(layout.lanes))
+
+
+def _insert_value(body: Body, op: TextOp, number: int) -> None:
+    whole, member = _operands(body, op, 2)
+    lanes = _member_lanes(op, op.results[0])
+    if lanes is None:
+        _parts(body, op, number, [whole + member])
+    else:
+        pairs = enumerate(whole)
+        _parts(body, op, number, (member[n - lanes.start :][:1] if n in lanes else [old] for n, old in pairs))
+
+
+def _extract_value(body: Body, op: TextOp, number: int) -> None:
+    (whole,) = _operands(body, op, 1)
+    lanes = _member_lanes(op, op.operands[0])
+    count = len(body.nodes(op.results[0]))
+    sources = [whole] * count if lanes is None else [whole[n : n + 1] for n in lanes]
+    _parts(body, op, number, sources)
+
+
+def _lane(body: Body, index: Value, count: int) -> int | None:
+    owner = index.owner
+    if isinstance(owner, TextOp) and owner.name in details.CONSTANTS and count > 1:
+        lane = details.literal(owner.form, layout_of(index), body.module)
+        return lane if lane is not None and 0 <= lane < count else None
+    return None
+
+
+def _insert_element(body: Body, op: TextOp, number: int) -> None:
+    vector, element, _ = _operands(body, op, 3)
+    lane = _lane(body, op.operands[2], len(layout_of(op.results[0]).lanes))
+    choices = (
+        (old, *element) if lane is None else element if n == lane else (old,)
+        for n, old in enumerate(vector)
+    )
+    _parts(body, op, number, choices)
+
+
+def _extract_element(body: Body, op: TextOp, number: int) -> None:
+    vector, _ = _operands(body, op, 2)
+    lane = _lane(body, op.operands[1], len(layout_of(op.operands[0]).lanes))
+    _parts(body, op, number, [vector if lane is None else vector[lane : lane + 1]])
+
+
+def _shuffle(body: Body, op: TextOp, number: int) -> None:
+    left, right = _operands(body, op, 2)
+    mask, count = details.bracketed(op.form, "mask"), len(body.nodes(op.results[0]))
+    layouts = [layout_of(value) for value in op.operands]
+    if len(mask) == count and all(layout.shape == (len(layout.lanes),) for layout in layouts):
+        _parts(body, op, number, ((left + right)[n : n + 1] for n in mask))
+    else:
+        _parts(body, op, number, [left + right] * count)
+
+
+def _reduce(body: Body, op: TextOp, number: int) -> str | None:
+    """`stablehlo.reduce ... applies stablehlo.add` has no region: it acts as the op it applies."""
+    body.operands_and_results(op, number)
+    applied = None if op.regions else re.search(r"\bapplies\s+([\w.]+)", op.form.text)
+    return applied[1] if applied else None
+
+
+HANDLERS: dict[str, Callable[[Body, TextOp, int], str | None]] = {
+    **dict.fromkeys(details.CONSTANTS, _constant),
+    **dict.fromkeys(details.COMPARISONS, _comparison),
+    **{f"{d}.{name}": _branch for d in ("cf", "llvm") for name in ("br", "cond_br", "switch")},
+    "llvm.insertvalue": _insert_value,
+    "llvm.extractvalue": _extract_value,
+    "llvm.insertelement": _insert_element,
+    "llvm.extractelement": _extract_element,
+    "llvm.shufflevector": _shuffle,
+    "stablehlo.reduce": _reduce,
+}

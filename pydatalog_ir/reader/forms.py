@@ -1,0 +1,115 @@
+"""What an op's text says, apart from the names in it. Ops that read alike share one Form."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection
+from functools import cached_property
+
+from pydatalog_ir.reader import syntax
+from pydatalog_ir.reader.binders import is_function
+from pydatalog_ir.reader.ir import op_class, type_of
+from pydatalog_ir.reader.results import result_types, trailing_types
+from pydatalog_ir.reader.syntax import Malformed
+from pydatalog_ir.reader.types import Types
+
+_SYMBOL_KEYS = ("callee", "fn", "global_name", "kernel", "name", "value")
+_TARGET_KEYS = ("call_target_name", "intrin")
+_NEEDS_TYPES = re.compile(r"(?:llvm|memref|affine|vector)\.store|(?:func|llvm)\.call")
+_DEFINES_SYMBOL = re.compile(r".*\.(?:func|global)|llvm\.mlir\.(?:alias|ifunc)|gpu\.module")
+
+
+class Form:
+    """The meaning of `text`, in which the n-th value or label is written `%n` or `^n`."""
+
+    def __init__(
+        self, name: str, text: str, results: int, bound: Collection[int], types: Types
+    ) -> None:
+        self.generic = name.startswith('"')
+        self.name = name.strip('"')
+        self.text = text
+        self.op_class = op_class(self.name)
+        self.result_types = tuple(map(type_of, result_types(name, text, results, types)))
+        code = re.sub(syntax.STRING, "", text)
+        self.successors = tuple(int(n) for n in re.findall(r"\^(\d+)", code))
+        """The occurrence of each successor's label."""
+        self.forwarded = tuple(
+            inside.count("%") for inside in re.findall(r"\^\d+\s*(\([^:)]*)?", code)
+        )
+        """How many operands the custom form shows beside each successor."""
+        operands = [n for n in map(int, re.findall(r"%(\d+)", code)) if n not in bound]
+        self.operands = tuple(self._in_generic_order(operands))
+        """The occurrence of each operand."""
+        self.defines = self._defined_symbol()
+        """The name of the symbol that the op defines, if any."""
+        self.for_enzyme = self.name.startswith("enzyme.") or "__enzyme_" in text
+        self._check()
+
+    def _in_generic_order(self, operands: list[int]) -> list[int]:
+        if self.name in ("llvm.call", "llvm.invoke", "llvm.call_intrinsic"):
+            return operands[: len(operands) - self._bundled()]
+        if self.generic:
+            return operands
+        if is_function(self.name):
+            return []
+        if self.name in ("llvm.insertvalue", "llvm.insertelement"):
+            return operands[1::-1] + operands[2:]
+        if self.name == "stablehlo.reduce":
+            return operands[::2] + operands[1::2]
+        return operands
+
+    def _bundled(self) -> int:
+        """Operand bundles are hints to the optimizer. They come last, and are left out."""
+        if self.generic:
+            return sum(syntax.integers(self.attributes.get("op_bundle_sizes", "")))
+        return re.sub(syntax.STRING, "", syntax.group(self.text, "[")).count("%")
+
+    def _defined_symbol(self) -> str | None:
+        if "sym_name" in self.text and (name := self.attributes.get("sym_name")):
+            return syntax.unquote(name)
+        if not self.generic and (_DEFINES_SYMBOL.fullmatch(self.name) or "module" in self.name):
+            return self.symbol[0] if self.symbol else None
+        return None
+
+    def _check(self) -> None:
+        name = syntax.excerpt(self.name)
+        if _DEFINES_SYMBOL.fullmatch(self.name) and self.defines is None:
+            raise Malformed(f"expected a symbol name such as @f after {name}")
+        if self.generic:
+            if not self.text.lstrip().startswith("("):
+                raise Malformed(f"expected '(' and the operands after \"{name}\"")
+        elif is_function(self.name) and "(" not in syntax.outline(self.text):
+            raise Malformed(f"expected '(' and the arguments of this {name}")
+        elif _NEEDS_TYPES.fullmatch(self.name) and not trailing_types(self.text):
+            raise Malformed(f"expected ': types' at the end of {name}")
+        if re.search(r"(?:[,:=]|->|\battributes)\s*$", self.text):
+            raise Malformed(f"this {name} stops short")
+
+    @cached_property
+    def attributes(self) -> dict[str, str]:
+        """Properties and attributes, as text."""
+        found: dict[str, str] = {}
+        flat = syntax.outline(self.text)
+        for match in re.finditer(r"(?<![\w<])<( *)>|(?<!= )\{( *)\}", flat):
+            inside = self.text[slice(*match.span(match.lastindex or 0))].strip()
+            found |= syntax.entries(syntax.group(inside, "{") if inside[:1] == "{" else inside)
+        return found
+
+    @cached_property
+    def symbol(self) -> tuple[str, ...]:
+        """The symbol or the external target that the op refers to; empty if none."""
+        if not self.generic:
+            flat = syntax.outline(self.text)
+            if match := re.search(syntax.SYMBOL_PATH, flat):
+                return syntax.symbol_path(self.text[slice(*match.span())])
+            if self.name == "llvm.call_intrinsic" and (match := re.search(syntax.STRING, flat)):
+                return (syntax.unquote(self.text[slice(*match.span())]),)
+        for key in _SYMBOL_KEYS:
+            if self.attributes.get(key, "").startswith("@"):
+                return syntax.symbol_path(self.attributes[key])
+        targets = (self.attributes[key] for key in _TARGET_KEYS if key in self.attributes)
+        return tuple(map(syntax.unquote, targets))
+
+    def attribute(self, key: str, custom: Callable[[str], str]) -> str:
+        """An attribute that the custom form writes in a place of its own."""
+        return self.attributes.get(key, "") if self.generic else custom(self.text).strip()

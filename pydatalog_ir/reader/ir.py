@@ -1,0 +1,149 @@
+"""The xdsl classes that the reader builds. They remember where in the text they came from."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import TYPE_CHECKING, Any, cast
+
+from xdsl.ir import Attribute, Block, BlockArgument, Operation, OpResult, OpTraits, SSAValue
+from xdsl.ir import TypeAttribute as XdslType
+
+from pydatalog_ir.reader import syntax
+from pydatalog_ir.reader.source import Source
+from pydatalog_ir.reader.types import Layout, Types
+
+if TYPE_CHECKING:
+    from xdsl.printer import Printer
+
+    from pydatalog_ir.reader.forms import Form
+
+Value = SSAValue[Any]
+
+RESULT_GROUP = re.compile(rf"(%{syntax.SUFFIX})(?:\s*:\s*(\d{{1,9}}))?")
+
+
+class TextType(XdslType):
+    """A type, as its text and its layout."""
+
+    name = "text.type"
+    layout: Layout
+    __hash__ = object.__hash__
+    __eq__ = object.__eq__
+
+    def __init__(self, layout: Layout) -> None:
+        object.__setattr__(self, "layout", layout)
+
+    def print_builtin(self, printer: Printer) -> None:
+        printer.print_string(self.layout.text)
+
+
+def layout_of(value: Value) -> Layout:
+    return cast(Layout, value.type.layout)
+
+
+def type_of(layout: Layout) -> Attribute:
+    return TextType(layout)
+
+
+class TextOp(Operation):
+    """An op of any dialect. Operands are in the order of the generic form."""
+
+    traits = OpTraits(tuple)
+    form: Form
+    start: int
+    """Where its text starts, result names included."""
+    end: int
+    loc: str = ""
+    """The inside of its `loc(...)`."""
+    region_spans: tuple[tuple[int, int], ...] = ()
+
+    def blocks(self) -> Iterator[TextBlock]:
+        for region in self.regions:
+            yield from cast("Iterator[TextBlock]", iter(region.blocks))
+
+    def parent_text_op(self) -> TextOp | None:
+        return cast("TextOp | None", self.parent_op())
+
+
+@cache
+def op_class(name: str) -> type[TextOp]:
+    """xdsl keeps an op's name on its class."""
+    return type("TextOp", (TextOp,), {"name": name})
+
+
+class TextBlock(Block):
+    start: int = 0
+    arg_names: tuple[str, ...] = ()
+
+    def set_arguments(self, types: list[Attribute]) -> None:
+        """A branch may name a block before its label gives the arguments."""
+        self._args = tuple(BlockArgument(kind, self, index) for index, kind in enumerate(types))
+
+    def text_ops(self) -> list[TextOp]:
+        return cast("list[TextOp]", list(self.ops))
+
+
+class Module:
+    """What was read from one source."""
+
+    def __init__(self, source: Source, top: TextOp, types: Types, aliases: dict[str, str]) -> None:
+        self.source = source
+        self.top = top
+        self.types = types
+        self.aliases = aliases
+        """The text of each attribute alias, by `#name`."""
+        self.symbols: dict[tuple[Operation, str], TextOp] = {}
+        """Each symbol's definition, by the op that holds it and its name."""
+        self.enzyme_ops: list[TextOp] = []
+        """Ops of the enzyme dialect and calls of `__enzyme_*` functions, in file order."""
+
+    def resolve(self, text: str) -> str:
+        """An attribute's text, looking through an alias."""
+        return self.aliases.get(text, text)
+
+    def lookup(self, user: Operation, path: tuple[str, ...]) -> TextOp | None:
+        """The definition of a symbol, searched from the innermost module around `user`."""
+        scope = user.parent_op()
+        while scope is not None:
+            found = self.symbols.get((scope, path[0])) if path else None
+            if found is not None:
+                for name in path[1:]:
+                    found = found and self.symbols.get((found, name))
+                return found
+            scope = scope.parent_op()
+        return None
+
+    def error(self, op: TextOp, message: str, help: str = "") -> Exception:
+        return self.source.error(op.start, message, help)
+
+    @contextmanager
+    def blaming(self, op: TextOp) -> Iterator[None]:
+        """Report a fault in text that is read inside the block at `op`."""
+        try:
+            yield
+        except syntax.Malformed as fault:
+            raise self.error(op, fault.message, fault.help) from None
+
+
+def result_names(op: TextOp, text: str) -> list[str]:
+    """How uses refer to each result of an op."""
+    if not op.results or text[op.start] != "%":
+        return []
+    names = []
+    written = syntax.blank_comments(text[op.start : text.find("=", op.start)])
+    for name, count in RESULT_GROUP.findall(written):
+        names += [f"{name}#{index}" for index in range(int(count))] if count else [name]
+    return names
+
+
+def name_of(value: Value, source: Source) -> str:
+    """A value's name in the text. A value that the text leaves implicit is `%_`."""
+    if isinstance(value, BlockArgument):
+        names: Any = cast(TextBlock, value.block).arg_names
+        return str(names[value.index]) if value.index < len(names) else "%_"
+    assert isinstance(value, OpResult)
+    names = result_names(cast(TextOp, value.op), source.text)
+    return str(names[value.index]) if value.index < len(names) else "%_"

@@ -1,0 +1,303 @@
+"""Builds the IR. Regions are kept on an explicit stack, so nothing recurses on the input."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from xdsl.ir import Region
+
+from pydatalog_ir import limits
+from pydatalog_ir.reader import syntax
+from pydatalog_ir.reader.binders import Binder, binders, is_function
+from pydatalog_ir.reader.forms import Form
+from pydatalog_ir.reader.ir import RESULT_GROUP, Module, TextOp, Value, type_of
+from pydatalog_ir.reader.results import is_known_dialect
+from pydatalog_ir.reader.scanner import RESULTS, SHORT_NAMES, SPACE, Scanner
+from pydatalog_ir.reader.scope import Scope
+from pydatalog_ir.reader.source import Source
+from pydatalog_ir.reader.syntax import COMMENT, REGION, STRING, SUFFIX, VALUE, Malformed
+from pydatalog_ir.reader.types import Types, without_attributes
+
+_SPACE = re.compile(SPACE)
+_HEAD = re.compile(rf"(?:({RESULTS}){SPACE}={SPACE})?([A-Za-z_][\w.$]*+|\"[\w$]+\.[\w.$]+\")")
+_NAME = re.compile(rf"({VALUE}|\^{SUFFIX})")
+_NAME_OR_TEXT = re.compile(rf"{STRING}|{COMMENT}|({VALUE}|\^{SUFFIX})")
+_LABEL = re.compile(rf"\^{SUFFIX}")
+_ALIAS = re.compile(rf"([#!]{SUFFIX})\s*=")
+_LINE = re.compile(
+    rf"[ \t]*+(?:(%{SUFFIX}) = )?([a-z\"][\w.$\"]*+)([ (][^\r\n]*+)\r?\n"
+    rf"(?=[ \t]*+(?:%{SUFFIX}(?: = [a-z\"]|[:,])|[}}^]|\"?[a-z]++\.[a-z]|return\b))"
+)
+"""An op on one line, where the next line cannot continue it."""
+_SIMPLE_LOCATION = re.compile(r" loc\((#\w+|unknown)\)$")
+
+
+class _Statement:
+    """An op whose text is being read."""
+
+    def __init__(self, scanner: Scanner, results: str) -> None:
+        self.scanner = scanner
+        self.results = RESULT_GROUP.findall(syntax.blank_comments(results))
+        self.literals = [""]
+        """The text between the names."""
+        self.names: list[str] = []
+        self.bound: set[int] = set()
+        self.regions: list[Region] = []
+        self.spans: list[tuple[int, int]] = []
+
+    def add_text(self, text: str) -> None:
+        if '"' in text or "//" in text:
+            parts, kept = [], 0
+            for match in _NAME_OR_TEXT.finditer(text := syntax.blank_comments(text)):
+                if match[1]:
+                    parts += [text[kept : match.start()], match[1]]
+                    kept = match.end()
+            parts.append(text[kept:])
+        else:
+            parts = _NAME.split(text)
+        self.literals[-1] += parts[0]
+        self.literals += parts[2::2]
+        self.names += parts[1::2]
+        if len(self.names) > limits.VALUES_PER_OP:
+            raise Malformed(f"this op names more than the limit of {limits.VALUES_PER_OP} values")
+
+    def numbered(self) -> str:
+        pieces = (
+            f"{name[0]}{index}{literal}"
+            for index, (name, literal) in enumerate(zip(self.names, self.literals[1:], strict=True))
+        )
+        return self.literals[0] + "".join(pieces)
+
+    def take_location(self) -> str:
+        last = self.literals[-1]
+        if not last.endswith(")") or "loc(" not in last:
+            return ""
+        text = self.numbered()
+        match = re.search(r"\s*\bloc\(( *)\)$", syntax.outline(text))
+        if not match:
+            return ""
+        self.literals[-1] = last[: len(last) - len(match[0])]
+        return text[slice(*match.span(1))]
+
+
+class _Parser:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.types = Types(source.text)
+        self.scope = Scope(source, None, 0, isolated=True)
+        self.statements: list[_Statement] = []
+        """The op that owns each open region."""
+        self.forms: dict[tuple[Any, ...], Form] = {}
+        self.line_forms: dict[tuple[Any, ...], Form] = {}
+        self.binders: dict[tuple[str, ...], list[Binder]] = {}
+        self.aliases: dict[str, str] = {}
+        self.definitions: list[TextOp] = []
+        self.enzyme_ops: list[TextOp] = []
+        self.blame = 0
+        """The start of the op or label being read."""
+
+    def read(self) -> Module:
+        text = self.source.text
+        position = int(text.startswith("\ufeff"))
+        while True:
+            position = self._read_lines(position)
+            space = _SPACE.match(text, position)
+            assert space
+            if (start := space.end()) == len(text):
+                return self._finish()
+            try:
+                position = self._step(start)
+            except Malformed as fault:
+                raise self.source.error(self.blame, fault.message, fault.help) from None
+            if rest := re.compile(r"[ \t]*\r?\n").match(text, position):
+                position = rest.end()
+
+    def _read_lines(self, position: int) -> int:
+        """Read one-line ops for as long as each reads like one that was seen before."""
+        text, scope, forms = self.source.text, self.scope, self.line_forms
+        match_line, split = _LINE.match, _NAME.split
+        while line := match_line(text, position):
+            result, name, rest = line.groups()
+            location = rest[-1] == ")" and _SIMPLE_LOCATION.search(rest)
+            parts = split(rest[: location.start()] if location else rest)
+            form = forms.get((name, result is None, *parts[::2]))
+            if form is None:
+                break
+            op = self._build(form, parts[1::2], (), line.start(1 if result else 2), line.end(3))
+            if location:
+                op.loc = location[1]
+            if result:
+                scope.define(result, op.results[0], op.start)
+            position = line.end()
+        return position
+
+    def _step(self, start: int) -> int:
+        text = self.source.text
+        self.blame = start
+        if text[start] == "}":
+            return self._close_region(start)
+        if text[start] == "^":
+            return self._read_label(start)
+        if not self.statements and (alias := _ALIAS.match(text, start)):
+            return self._read_alias(alias)
+        if not self.statements and text.startswith("{-#", start):
+            if (end := text.find("#-}", start)) < 0:
+                raise Malformed("this '{-#' is never closed")
+            return end + 3
+        head = _HEAD.match(text, start)
+        name = self._full_name(head[2]) if head else None
+        if not head or not name:
+            found = syntax.excerpt(text[start : start + 200].partition("\n")[0], 40)
+            raise Malformed(f"expected an op, found '{found}'")
+        if head.end() == len(text) and not head[2].startswith('"'):
+            raise Malformed("the file ends in the middle of this op")
+        statement = _Statement(Scanner(self.source, name, start), head[1] or "")
+        return self._continue(statement, head.end())
+
+    def _full_name(self, name: str) -> str | None:
+        """A name without a dialect belongs to the dialect of an op around it."""
+        if "." in name:
+            return name
+        for statement in reversed(self.statements):
+            owner = statement.scanner.name.strip('"')
+            if name not in SHORT_NAMES and not is_known_dialect(owner):
+                return f"{owner.partition('.')[0]}.{name}"
+        return SHORT_NAMES.get(name)
+
+    def _continue(self, statement: _Statement, position: int) -> int:
+        """Read an op up to its next region, or to its end."""
+        self.blame = statement.scanner.start
+        stop, region = statement.scanner.advance(position)
+        piece = self.source.text[position:stop]
+        if REGION in piece:
+            raise self.source.error(position + piece.index(REGION), "unexpected NUL character")
+        statement.add_text(piece)
+        if not region:
+            self._finish_op(statement, stop)
+            return stop
+        self._open_region(statement, stop)
+        return stop + 1
+
+    def _open_region(self, statement: _Statement, start: int) -> None:
+        if len(self.statements) >= limits.REGION_DEPTH:
+            raise Malformed(f"regions nest deeper than the limit of {limits.REGION_DEPTH}")
+        name, outer = statement.scanner.name, self.scope
+        key = (name, *statement.literals)
+        if (found := self.binders.get(key)) is None:
+            found = self.binders[key] = binders(name, statement.numbered(), self.types)
+        arguments = []
+        for occurrence, layout, certain in found:
+            value = statement.names[occurrence]
+            if certain or not outer.has(value):
+                statement.bound.add(occurrence)
+                if isinstance(layout, int):
+                    layout = outer.layout_of(statement.names[layout])
+                arguments.append((value, type_of(layout)))
+        isolated = is_function(name) or name.strip('"').endswith((".module", ".global"))
+        self.scope = Scope(self.source, outer, start, isolated)
+        if arguments:
+            self.scope.start_block(None, arguments, statement.scanner.start)
+        statement.literals[-1] += REGION
+        self.statements.append(statement)
+
+    def _close_region(self, position: int) -> int:
+        if not self.statements or self.scope.outer is None:
+            raise Malformed("this '}' closes nothing")
+        statement = self.statements.pop()
+        statement.regions.append(self.scope.close())
+        statement.spans.append((self.scope.start, position + 1))
+        self.scope = self.scope.outer
+        return self._continue(statement, position + 1)
+
+    def _read_label(self, start: int) -> int:
+        text = self.source.text
+        label = _LABEL.match(text, start)
+        if not label or not self.statements:
+            raise Malformed("expected an op, found a block label")
+        end, arguments = label.end(), []
+        if opener := re.compile(r"\s*\(").match(text, end):
+            end = Scanner(self.source, "", start).skip_group(opener.end() - 1)
+            for item in syntax.items(syntax.blank_comments(text[opener.end() : end - 1])):
+                name, colon, written = item.partition(":")
+                if not colon or not re.fullmatch(VALUE, name.strip()):
+                    raise Malformed(f"expected '%name: type', found '{syntax.excerpt(item)}'")
+                layout = self.types.parse(without_attributes(written))
+                arguments.append((name.strip(), type_of(layout)))
+        if not (colon_found := re.compile(r"\s*:").match(text, end)):
+            raise Malformed(f"expected ':' after the block label {syntax.excerpt(label[0])}")
+        self.scope.start_block(label[0], arguments, start)
+        return colon_found.end()
+
+    def _read_alias(self, alias: re.Match[str]) -> int:
+        scanner = Scanner(self.source, '"', alias.start())
+        scanner.previous = "="
+        end, _ = scanner.advance(alias.end())
+        value = syntax.blank_comments(self.source.text[alias.end() : end]).strip()
+        if alias[1][0] == "!" or re.fullmatch(r"(?!true|false|unit)[A-Za-z_]\w*|", value):
+            self.types.define(alias[1], value)
+        self.aliases[alias[1]] = self.aliases.get(value, value)
+        return end
+
+    def _finish_op(self, statement: _Statement, end: int) -> None:
+        name, start = statement.scanner.name, statement.scanner.start
+        location = statement.take_location()
+        count = sum(int(size or 1) for _, size in statement.results)
+        if count > limits.VALUES_PER_OP:
+            raise Malformed(f"this op names more than the limit of {limits.VALUES_PER_OP} values")
+        key = (name, count, frozenset(statement.bound), *statement.literals)
+        if (form := self.forms.get(key)) is None:
+            form = Form(name, statement.numbered(), count, statement.bound, self.types)
+            self.forms[key] = form
+        if not statement.regions and count <= 1:
+            short = name.removeprefix("func.")
+            for spelling in (name, short) if short in SHORT_NAMES else (name,):
+                self.line_forms[spelling, count == 0, *statement.literals] = form
+        op = self._build(form, statement.names, statement.regions, start, end)
+        op.loc = location
+        op.region_spans = tuple(statement.spans)
+        results = iter(op.results)
+        for result, size in statement.results:
+            for suffix in [f"#{index}" for index in range(int(size))] if size else [""]:
+                self.scope.define(result + suffix, next(results), start)
+
+    def _build(self, form: Form, names: list[str], regions: Any, start: int, end: int) -> TextOp:
+        scope = self.scope
+        try:
+            values = scope.values
+            operands: list[Value] = [values[names[n]] for n in form.operands]
+        except KeyError:
+            operands = [scope.use(names[n], start) for n in form.operands]
+        op = form.op_class(
+            operands=operands,
+            result_types=form.result_types,
+            successors=[scope.block_named(names[n], start) for n in form.successors],
+            regions=regions,
+        )
+        op.form, op.start, op.end = form, start, end
+        scope.add(op)
+        if form.defines is not None:
+            self.definitions.append(op)
+        elif form.for_enzyme:
+            self.enzyme_ops.append(op)
+        return op
+
+    def _finish(self) -> Module:
+        if self.statements:
+            raise self.source.error(self.scope.start, "this '{' is never closed")
+        form = Form("builtin.module", REGION, 0, (), self.types)
+        top = form.op_class(regions=[self.scope.close()])
+        top.form, top.start, top.end = form, 0, len(self.source.text)
+        module = Module(self.source, top, self.types, self.aliases)
+        module.enzyme_ops = sorted(self.enzyme_ops, key=lambda op: op.start)
+        for op in self.definitions:
+            owner, name = op.parent_op(), op.form.defines
+            assert owner is not None and name is not None
+            if module.symbols.setdefault((owner, name), op) is not op:
+                raise module.error(op, f"@{syntax.excerpt(name)} is defined twice")
+        return module
+
+
+def read(source: Source) -> Module:
+    """Read a module, or raise InputError."""
+    return _Parser(source).read()

@@ -1,0 +1,46 @@
+"""A module's text, and places in it."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+
+from pydatalog_ir.errors import InputError
+
+_SPLIT_MARKER = re.compile(r"^[ \t]*// -----.*\n?", re.MULTILINE)
+
+
+class Source:
+    """The text of one module. It starts on line `first_line` of the file called `name`."""
+
+    def __init__(self, text: str, name: str, first_line: int = 1) -> None:
+        self.text = text
+        self.name = name
+        self.first_line = first_line
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+
+    def place(self, offset: int) -> tuple[int, int]:
+        """The line and column of a character."""
+        index = bisect_right(self._line_starts, offset) - 1
+        return self.first_line + index, offset - self._line_starts[index] + 1
+
+    def line_at(self, offset: int) -> str:
+        """The whole line that holds a character."""
+        start = self.text.rfind("\n", 0, offset) + 1
+        end = self.text.find("\n", offset)
+        return self.text[start : None if end < 0 else end].rstrip("\r")
+
+    def error(self, offset: int, message: str, help: str = "") -> InputError:
+        return InputError(message, self.name, *self.place(offset), help=help)
+
+    def split(self) -> list[Source]:
+        """The pieces between `// -----` lines. Joined, they give the text back."""
+        cuts = [0, *(match.end() for match in _SPLIT_MARKER.finditer(self.text)), len(self.text)]
+        return [
+            Source(self.text[start:end], self.name, self.place(start)[0])
+            for start, end in zip(cuts, cuts[1:], strict=False)
+        ]

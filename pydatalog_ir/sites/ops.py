@@ -1,0 +1,172 @@
+"""Sites written as ops of the enzyme dialect."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from pydatalog_ir.reader import Module, TextOp, layout_of, syntax
+from pydatalog_ir.reader.binders import is_function
+from pydatalog_ir.reader.results import trailing_types
+from pydatalog_ir.reader.symbols import function_type, signature
+from pydatalog_ir.reader.syntax import Malformed, excerpt
+from pydatalog_ir.reader.types import UNKNOWN, Layout
+from pydatalog_ir.sites.model import DEMOTED, Mode, Role, Site, Slot
+
+MODES: dict[str, Mode] = {
+    "enzyme.autodiff": "reverse",
+    "enzyme.autodiff_region": "reverse",
+    "enzyme.fwddiff": "forward",
+    "enzyme.fwddiff_region": "forward",
+}
+ACTIVITY = re.compile(r"\benzyme_(\w+)")
+
+
+def op_sites(module: Module) -> list[Site]:
+    """Every site op, in file order."""
+    sites = []
+    for op in module.enzyme_ops:
+        if op.name in MODES:
+            with module.blaming(op):
+                sites.append(_site(op, module))
+    return sites
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {re.sub('y$', 'ie', noun)}s"
+
+
+def make_slots(
+    key: str, activities: Sequence[str], types: Sequence[Layout], mode: Mode, owner: str
+) -> tuple[Slot, ...]:
+    """Pair activities with types, refusing what Enzyme cannot differentiate."""
+    noun = "result" if "ret" in key else "argument"
+    if len(activities) != len(types):
+        raise Malformed(
+            f"{key} lists {plural(len(activities), 'activity')}, "
+            f"but {owner} has {plural(len(types), noun)}",
+            f"list one for each {noun}",
+        )
+    allowed = [a for a in DEMOTED if noun == "result" or a not in ("activenoneed", "constnoneed")]
+    for index, (activity, layout) in enumerate(zip(activities, types, strict=True)):
+        subject = f"{noun} {index} of {owner}"
+        if activity not in allowed:
+            help = f"use one of {', '.join(allowed)}"
+            raise Malformed(f"{subject} cannot be '{excerpt(activity)}'", help)
+        if activity.startswith("active") and mode == "forward":
+            help = "forward mode passes tangents: mark it dup"
+            raise Malformed(f"{subject} cannot be active in forward mode", help)
+        if activity.startswith("active") and layout.kind == "pointer":
+            raise Malformed(
+                f"{subject} is {excerpt(layout.text, 40)}, which holds a pointer, "
+                "so it must be dup or const, not active",
+                "mark it dup: its derivative lives in shadow memory",
+            )
+    return tuple(map(Slot, activities, types))
+
+
+def _site(op: TextOp, module: Module) -> Site:
+    if op.name.endswith("_region"):
+        callee, owner = op, "the region"
+        arguments, results = _region_signature(op)
+    else:
+        callee = _callee(op, module)
+        owner = f"@{excerpt(callee.form.defines or '')}"
+        arguments, results, *_ = signature(callee, module)
+    mode = MODES[op.name]
+    site = Site(
+        op,
+        callee,
+        mode,
+        make_slots("activity", _activities(op, "activity", module), arguments, mode, owner),
+        make_slots("ret_activity", _activities(op, "ret_activity", module), results, mode, owner),
+    )
+    _check_values(site, module)
+    return site
+
+
+def _callee(op: TextOp, module: Module) -> TextOp:
+    if not op.form.symbol:
+        raise Malformed(f"expected the function to differentiate after {op.name}")
+    callee = module.lookup(op, op.form.symbol)
+    if callee is None or not is_function(callee.name):
+        name = excerpt("::@".join(op.form.symbol))
+        raise Malformed(f"there is no function @{name}", "define or declare it in this module")
+    return callee
+
+
+def _region_signature(op: TextOp) -> tuple[list[Layout], list[Layout]]:
+    blocks = list(op.blocks())
+    ends = [block.last_op for block in blocks]
+    yields = [end for end in ends if end is not None and end.name == "enzyme.yield"]
+    if not yields:
+        raise Malformed("the region of this site must end in enzyme.yield")
+    return [*map(layout_of, blocks[0].args)], [*map(layout_of, yields[0].operands)]
+
+
+def _activities(op: TextOp, key: str, module: Module) -> list[str]:
+    written = module.resolve(op.form.attributes.get(key, ""))
+    if not written.startswith("["):
+        raise Malformed(f"this site has no {key} list", f"add {key} = [...]")
+    listed = [module.resolve(item) for item in syntax.items(syntax.group(written, "["))]
+    return [match[1] if (match := ACTIVITY.search(item)) else item for item in listed]
+
+
+def _check_values(site: Site, module: Module) -> None:
+    op, layout = site.op, site.positions()
+    operand_types, result_types = function_type(trailing_types(op.form.text), module.types)
+    width = next(iter(syntax.integers(op.form.attributes.get("width", ""))), 1)
+    if width < 1:
+        raise Malformed(f"width is {width}, but must be at least 1")
+    forward = site.mode == "forward"
+    _check_count(
+        "operand",
+        layout.operands,
+        len(op.operands),
+        "pass each argument, and its shadow after it if it is dup"
+        + ("" if forward else "; then one seed for each active result"),
+    )
+    _check_count("operand type", layout.operands, len(operand_types), "list one for each operand")
+    _check_count(
+        "result",
+        layout.results,
+        len(result_types),
+        "each result that is not noneed gives its primal"
+        + (", and each dup one its tangent" if forward else "; then one gradient per active argument"),
+    )
+    for index, (value, written) in enumerate(zip(op.operands, operand_types, strict=True)):
+        if layout_of(value) is not UNKNOWN and not written.same_as(layout_of(value)):
+            given, stated = excerpt(layout_of(value).text), excerpt(written.text)
+            raise Malformed(f"operand {index} has type {given}, but the site lists {stated}")
+    for roles, types in ((layout.operands, operand_types), (layout.results, result_types)):
+        for role, written in zip(roles, types, strict=True):
+            _check_type(site, role, written, width)
+
+
+def _check_count(noun: str, roles: list[Role], found: int, help: str) -> None:
+    if found != len(roles):
+        wanted = f"its activities call for {plural(len(roles), noun)}"
+        raise Malformed(f"this site has {plural(found, noun)}, but {wanted}", help)
+
+
+def _check_type(site: Site, role: Role, written: Layout, width: int) -> None:
+    primal = (site.args if role.side == "arg" else site.rets)[role.position].type
+    batched = role.derivative and width > 1
+    if primal is UNKNOWN or (_is_batch(written, primal, width) if batched else written.same_as(primal)):
+        return
+    subject = f"{'argument' if role.side == 'arg' else 'result'} {role.position}"
+    wanted = excerpt(primal.text) + (f" with a leading dimension of {width}" if batched else "")
+    raise Malformed(
+        f"{'the shadow of ' if role.derivative else ''}{subject} has type "
+        f"{excerpt(written.text)}, but should be {wanted}",
+        "check the order of the site's operands and results against its activities",
+    )
+
+
+def _is_batch(written: Layout, primal: Layout, width: int) -> bool:
+    if written.element is None or written.shape[:1] != (width,):
+        return False
+    if written.shape == (width,) and written.element.same_as(primal):
+        return True
+    same_elements = primal.element is not None and written.element.same_as(primal.element)
+    return same_elements and written.shape[1:] == primal.shape
