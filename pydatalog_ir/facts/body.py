@@ -56,8 +56,13 @@ class Body:
         single = len(layout.lanes) == 1
         found = (name,) if single else tuple(f"{name}.{n}" for n in range(len(layout.lanes)))
         for node, (_, part) in zip(found, layout.lanes, strict=True):
+            if (
+                part.family in ("struct", "array", "vector", "tensor", "tuple")
+                and part.kind != "float"
+            ):
+                self.add("aggregate", node)
             if part.kind in ("int", "bool"):
-                self.add("integer", node, (part.element or part).bits)
+                self.add("integer", node, (part.element or part).bits or 8 * part.size)
             elif part.kind != "float":
                 self.add("pointer" if part.kind == "pointer" else "untyped", node)
         return found
@@ -90,7 +95,9 @@ class Body:
             raise Malformed(f"{len(layouts)} values are given for the {len(wanted)} {what}")
         for position, (have, want) in enumerate(zip(layouts, wanted, strict=True)):
             if len(have.lanes) != len(want.lanes) and UNKNOWN not in (have, want):
-                raise Malformed(f"value {position} does not have the type of its place in the {what}")
+                raise Malformed(
+                    f"value {position} does not have the type of its place in the {what}"
+                )
 
     def _new_block(self, parent: int | None) -> int:
         blocks = self.facts.relations["block"]
@@ -160,7 +167,12 @@ class Body:
             self.add("region_exit", parent, index, entry)
 
     def _block(
-        self, block: TextBlock, current: int, parent: int | None, index: int, numbers: dict[int, int]
+        self,
+        block: TextBlock,
+        current: int,
+        parent: int | None,
+        index: int,
+        numbers: dict[int, int],
     ) -> list[int]:
         """Emit a block's ops. Returns the pieces that ops with regions cut it into."""
         pieces, ops, number = [current], block.text_ops(), -1
@@ -189,7 +201,9 @@ class Body:
             raise self.module.error(op, fault.message, fault.help) from None
         return pieces
 
-    def _leave(self, end: TextOp | None, last: int, block: int, parent: int | None, index: int) -> None:
+    def _leave(
+        self, end: TextOp | None, last: int, block: int, parent: int | None, index: int
+    ) -> None:
         if parent is not None:
             self.add("region_exit", parent, index, block)
             if end is not None:
@@ -204,7 +218,9 @@ class Body:
         else:
             self.add("falls_off", self.name, last)
 
-    def ports(self, relation: str, owner: tuple[int, ...], place: str, given: Iterable[Value]) -> None:
+    def ports(
+        self, relation: str, owner: tuple[int, ...], place: str, given: Iterable[Value]
+    ) -> None:
         rows, listed = self.facts.relations[relation], list(given)
         for position, value in enumerate(listed):
             for lane, node in enumerate(self.nodes(value)):

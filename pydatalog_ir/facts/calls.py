@@ -95,7 +95,9 @@ def _inner_site(body: Body, op: TextOp, number: int) -> str | None:
             body.add("derivative", number, node)
     for position, slot in enumerate(site.rets):
         nodes = results.get(position) or body.new_nodes(f"r{number}.{position}", slot.type)
-        body.facts.relations["result"].extend((number, position, *lane) for lane in enumerate(nodes))
+        body.facts.relations["result"].extend(
+            (number, position, *lane) for lane in enumerate(nodes)
+        )
         if not slot.activity.startswith("const"):
             body.add("differentiated", number, position)
     body.list_values("operand", number, primals)

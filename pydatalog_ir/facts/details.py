@@ -84,7 +84,9 @@ def member(layout: Layout, form: Form) -> tuple[int, Layout]:
 
 def element_offset(form: Form, module: Module) -> tuple[int, list[tuple[int, int]]]:
     """A getelementptr's constant offset, and the operand position and scale of each other index."""
-    written = form.attribute("elem_type", lambda text: "".join(syntax.items(trailing_types(text))[1:]))
+    written = form.attribute(
+        "elem_type", lambda text: "".join(syntax.items(trailing_types(text))[1:])
+    )
     indices: list[int | None]
     if form.generic:
         raw = syntax.integers(form.attributes.get("rawConstantIndices", ""))
@@ -138,7 +140,9 @@ def linalg_inputs(form: Form, operands: int) -> int:
     """How many of a linalg op's operands are `ins`."""
     if not form.generic:
         return syntax.group(form.text, "(", r"\bins").count("%")
-    sizes = form.attributes.get("operandSegmentSizes") or form.attributes.get("operand_segment_sizes")
+    sizes = form.attributes.get("operandSegmentSizes") or form.attributes.get(
+        "operand_segment_sizes"
+    )
     if sizes and (counts := syntax.integers(sizes)):
         return counts[0]
     return operands // 2 if form.name == "linalg.reduce" else operands - 1
@@ -150,5 +154,7 @@ def permutations(form: Form, module: Module) -> list[bool]:
     found = []
     for item in syntax.items(syntax.group(listed, "[")):
         sides = syntax.groups(syntax.group(module.resolve(item), "<"), "(")
-        found.append(len(sides) == 2 and sorted(syntax.items(sides[0])) == sorted(syntax.items(sides[1])))
+        found.append(
+            len(sides) == 2 and sorted(syntax.items(sides[0])) == sorted(syntax.items(sides[1]))
+        )
     return found

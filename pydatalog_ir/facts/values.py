@@ -105,7 +105,12 @@ def _insert_value(body: Body, op: TextOp, number: int) -> None:
         _parts(body, op, number, [whole + member])
     else:
         pairs = enumerate(whole)
-        _parts(body, op, number, (member[n - lanes.start :][:1] if n in lanes else [old] for n, old in pairs))
+        _parts(
+            body,
+            op,
+            number,
+            (member[n - lanes.start :][:1] if n in lanes else [old] for n, old in pairs),
+        )
 
 
 def _extract_value(body: Body, op: TextOp, number: int) -> None:

@@ -46,7 +46,9 @@ def binders(name: str, text: str, types: Types) -> list[Binder]:
         carried = syntax.group(text, "(", r"\b(?:iter_args|shared_outs)")
         return [*(Binder(n, index) for n in _induction(text)), *_initialized(carried)]
     if name == "stablehlo.reduce":
-        pairs = [_typed(inside, types) for inside in syntax.groups(text.partition("reducer")[2], "(")]
+        pairs = [
+            _typed(inside, types) for inside in syntax.groups(text.partition("reducer")[2], "(")
+        ]
         return [binder for side in zip(*pairs, strict=False) for binder in side]
     if name in ("linalg.map", "linalg.reduce"):
         return _typed(syntax.groups(text, "(")[-1], types) if "(" in syntax.outline(text) else []

@@ -122,7 +122,7 @@ class Scanner:
         if self.open:
             if len(self.open) > 1 or text[self.open[0]] != "(":
                 return False
-            return generic and self.previous != ":" or bool(_REGION.match(text, offset))
+            return (generic and self.previous != ":") or bool(_REGION.match(text, offset))
         if generic or self.previous in ("attributes", "="):
             return False
         if self.previous == self.name and self.name.startswith("linalg."):
@@ -164,4 +164,6 @@ class Scanner:
         """Whether a word that starts a line can only continue an op of a dialect we do not know."""
         text = self.source.text
         depth = start - text.rfind("\n", 0, start)
-        return not is_known_dialect(self.name) and depth > self.start - text.rfind("\n", 0, self.start)
+        return not is_known_dialect(self.name) and depth > self.start - text.rfind(
+            "\n", 0, self.start
+        )

@@ -21,7 +21,9 @@ class Scope:
         self.start = start
         self.isolated = isolated
         self.values: dict[str, Value] = outer.values if outer and not isolated else {}
-        self.early: dict[str, tuple[Value, list[int]]] = outer.early if outer and not isolated else {}
+        self.early: dict[str, tuple[Value, list[int]]] = (
+            outer.early if outer and not isolated else {}
+        )
         """For each name used before its definition, a stand-in and the ops that use it."""
         self._own: list[str] = []
         self._blocks: list[TextBlock] = []
@@ -103,4 +105,6 @@ class Scope:
     def _error(self, start: int, name: str, fault: str, help: str = "") -> Exception:
         """An error at the first mention of `name` in the op that starts at `start`."""
         found = re.compile(re.escape(name) + r"(?![-\w$.])").search(self.source.text, start)
-        return self.source.error(found.start() if found else start, f"{excerpt(name)} {fault}", help)
+        return self.source.error(
+            found.start() if found else start, f"{excerpt(name)} {fault}", help
+        )

@@ -45,7 +45,9 @@ class Site(NamedTuple):
         return self.callee.form.defines or ""
 
     def positions(self) -> Positions:
-        return positions(self.mode, [s.activity for s in self.args], [s.activity for s in self.rets])
+        return positions(
+            self.mode, [s.activity for s in self.args], [s.activity for s in self.rets]
+        )
 
 
 class Role(NamedTuple):

@@ -132,7 +132,11 @@ def _check_values(site: Site, module: Module) -> None:
         layout.results,
         len(result_types),
         "each result that is not noneed gives its primal"
-        + (", and each dup one its tangent" if forward else "; then one gradient per active argument"),
+        + (
+            ", and each dup one its tangent"
+            if forward
+            else "; then one gradient per active argument"
+        ),
     )
     for index, (value, written) in enumerate(zip(op.operands, operand_types, strict=True)):
         if layout_of(value) is not UNKNOWN and not written.same_as(layout_of(value)):
@@ -152,7 +156,9 @@ def _check_count(noun: str, roles: list[Role], found: int, help: str) -> None:
 def _check_type(site: Site, role: Role, written: Layout, width: int) -> None:
     primal = (site.args if role.side == "arg" else site.rets)[role.position].type
     batched = role.derivative and width > 1
-    if primal is UNKNOWN or (_is_batch(written, primal, width) if batched else written.same_as(primal)):
+    if primal is UNKNOWN or (
+        _is_batch(written, primal, width) if batched else written.same_as(primal)
+    ):
         return
     subject = f"{'argument' if role.side == 'arg' else 'result'} {role.position}"
     wanted = excerpt(primal.text) + (f" with a leading dimension of {width}" if batched else "")

@@ -1,0 +1,46 @@
+"""The Python interface."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, TypedDict, Unpack
+
+from pydatalog_ir import files
+from pydatalog_ir.reader import Source
+from pydatalog_ir.solving import Options, problems, settle
+from pydatalog_ir.solving.verdicts import optimized
+
+if TYPE_CHECKING:
+    from pydatalog_ir.report.model import Report
+
+
+class Choices(TypedDict, total=False):
+    """The keyword arguments of every function here. They match the command line's options."""
+
+    function: str | None
+    activity: Sequence[str] | None
+    ret_activity: Sequence[str] | None
+    dataflow: bool
+    split_input_file: bool
+    rules: Sequence[str | Path]
+    engine: str
+    jobs: int
+
+
+def _source(module: str | Path) -> Source:
+    return files.load(module) if isinstance(module, Path) else Source(module, "<module>")
+
+
+def analyze(module: str | Path, **choices: Unpack[Choices]) -> Report:
+    """The verdicts and warnings for a module, given as its text or as a Path."""
+    from pydatalog_ir.report.build import WANTED, build_report
+
+    source = _source(module)
+    outcomes = (settle(problem, WANTED) for problem in problems(source, Options(**choices)))
+    return build_report(source.name, outcomes)
+
+
+def optimize(module: str | Path, **choices: Unpack[Choices]) -> str:
+    """The module's text with the demotions applied."""
+    return optimized(_source(module), Options(**choices))

@@ -1,0 +1,5 @@
+"""The `analyze` command."""
+
+from pydatalog_ir.cli.main import main
+
+__all__ = ["main"]

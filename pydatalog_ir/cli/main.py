@@ -1,0 +1,96 @@
+"""Finds the subcommand, and turns every fault into a short message and an exit code."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from pydatalog_ir.errors import InputError
+
+_DEFAULT = "show"
+_MODULES = {
+    "show": "show",
+    "opt": "opt",
+    "tags": "tags",
+    "why": "why",
+    "report": "report",
+    "facts": "facts",
+    "query": "query",
+    "rules": "rules",
+}
+"""The module of each subcommand. Only the one that runs is imported."""
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        command = getattr(import_module(f"{__package__}.{_MODULES[cmd_name]}"), cmd_name)
+        assert isinstance(command, click.Command)
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and args[0] not in (*_MODULES, "-h", "--help", "--version"):
+            args = [_DEFAULT, *args]
+        return super().parse_args(ctx, args)
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    subcommand_metavar="[COMMAND] FILE [OPTIONS]",
+)
+@click.version_option(package_name="pydatalog-ir")
+def analyze() -> None:
+    """Find the arguments and results of Enzyme's autodiff sites that need no derivative.
+
+    `analyze FILE` is short for `analyze show FILE`. FILE is MLIR, LLVM IR, or - for standard input.
+
+    Exits with 0 on success, 1 when --check finds something, and 2 on bad input.
+    """
+
+
+def main() -> None:
+    # The IR and the relations live until the end, so collecting cycles would only cost time.
+    gc.disable()
+    code = _run()
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        code = code or _output_failed(error)
+    sys.stderr.flush()
+    os._exit(code)  # Freeing a large module object by object takes seconds.
+
+
+def _run() -> int:
+    try:
+        return analyze.main(prog_name="analyze", standalone_mode=False) or 0
+    except click.ClickException as error:
+        error.show()
+        return 2
+    except click.Abort:
+        return 130
+    except SystemExit as exit:
+        return 141 if isinstance(exit.__context__, BrokenPipeError) else int(exit.code or 0)
+    except InputError as error:
+        click.echo(str(error), err=True)
+        return 2
+    except MemoryError:
+        click.echo("analyze: error: out of memory", err=True)
+        return 2
+    except OSError as error:
+        return _output_failed(error)
+
+
+def _output_failed(error: OSError) -> int:
+    if isinstance(error, BrokenPipeError):
+        return 141
+    click.echo(f"analyze: error: {error.filename or 'the output'}: {error.strerror}", err=True)
+    return 2

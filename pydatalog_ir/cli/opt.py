@@ -1,0 +1,26 @@
+"""`analyze opt`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+import click
+
+from pydatalog_ir import files
+from pydatalog_ir.cli.options import FILE, takes_module
+from pydatalog_ir.reader import Source
+from pydatalog_ir.solving import Options
+from pydatalog_ir.solving.verdicts import optimized
+
+
+@click.command()
+@takes_module
+@click.option("-o", "--output", type=FILE, metavar="OUT", help="Write here. It may be FILE itself.")
+def opt(source: Source, options: Options, output: Path | None) -> None:
+    """Print the module with the demotions applied."""
+    text = optimized(source, options)
+    if output is None or str(output) == "-":
+        sys.stdout.buffer.write(text.encode())
+    else:
+        files.save(output, text)

@@ -1,0 +1,73 @@
+"""The options that several subcommands share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pydatalog_ir import files
+from pydatalog_ir.solving import ENGINES, Options
+
+Command = Callable[..., Any]
+FILE = click.Path(path_type=Path, allow_dash=True, readable=False)
+
+
+def _words(_: click.Context, __: click.Parameter, text: str | None) -> list[str] | None:
+    if text is None:
+        return None
+    return [word.strip().removeprefix("enzyme_") for word in text.split(",") if word.strip()]
+
+
+rules_option = click.option(
+    "--rules",
+    multiple=True,
+    type=FILE,
+    metavar="FILE_OR_DIR",
+    help="Add these facts and rules to the built-in ones. May be repeated.",
+)
+engine_option = click.option(
+    "--engine",
+    type=click.Choice(ENGINES),
+    default="embedded",
+    show_default=True,
+    help="What solves the rules.",
+)
+_SHARED = (
+    click.argument("file", type=FILE),
+    click.option(
+        "--function", metavar="NAME", help="Analyze this function, not the module's sites."
+    ),
+    click.option(
+        "--activity",
+        metavar="A,B",
+        callback=_words,
+        help="Its arguments' activities. By default floats are active and pointers dup.",
+    ),
+    click.option("--ret-activity", metavar="A,B", callback=_words, help="Its results' activities."),
+    click.option("--dataflow/--no-dataflow", default=True, help="Without it, demote results only."),
+    click.option(
+        "--split-input-file", is_flag=True, help="Treat `// -----` as the end of a module."
+    ),
+    rules_option,
+    engine_option,
+    click.option("-j", "--jobs", type=click.IntRange(1), default=1, help="Threads for Soufflé."),
+)
+
+
+def takes_module(command: Command) -> Command:
+    """Give a command FILE and the shared options, as its arguments `source` and `options`."""
+
+    @wraps(command)
+    def run(file: Path, **given: Any) -> Any:
+        options = Options(**{name: given.pop(name) for name in Options._fields})
+        if options.function is None and (options.activity, options.ret_activity) != (None, None):
+            raise click.UsageError("--activity and --ret-activity need --function")
+        return command(source=files.load(file), options=options, **given)
+
+    for option in reversed(_SHARED):
+        run = option(run)
+    return run

@@ -1,0 +1,1 @@
+"""What the user is told: verdicts, warnings and listings."""

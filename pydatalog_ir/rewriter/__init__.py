@@ -1,0 +1,1 @@
+"""Applies demotions to site ops."""

@@ -1,0 +1,56 @@
+"""A module that has been read, with its sites and its facts."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from functools import cached_property
+
+from pydatalog_ir.datalog import Solution
+from pydatalog_ir.facts import Facts, extract
+from pydatalog_ir.reader import Module, Source, read
+from pydatalog_ir.sites import Site, function_site, functions_with_bodies, op_sites
+from pydatalog_ir.solving import engines
+from pydatalog_ir.solving.options import Options
+
+
+class Problem:
+    def __init__(self, module: Module, sites: list[Site], site_ops: list[Site], options: Options):
+        self.module = module
+        self.sites = sites
+        """What is analyzed."""
+        self.site_ops = site_ops
+        """The module's own sites. They differ from `sites` when the user names a function."""
+        self.options = options
+
+    @classmethod
+    def of(cls, source: Source, options: Options, *, every_function: bool = False) -> Problem:
+        """With `every_function`, each function of a module with no site is taken as one."""
+        module = read(source)
+        sites = own = op_sites(module)
+        if options.function is not None:
+            sites = [
+                function_site(module, options.function, options.activity, options.ret_activity)
+            ]
+        elif every_function and not own:
+            sites = [function_site(module, function) for function in functions_with_bodies(module)]
+        return cls(module, sites, own, options)
+
+    @cached_property
+    def facts(self) -> Facts:
+        return extract(self.module, self.sites, self.site_ops)
+
+    def solve(
+        self, wanted: Collection[str], *, proofs: bool = False, profile: bool = False
+    ) -> Solution:
+        relations = dict(self.facts.relations)
+        if "active_op" in wanted:
+            relations["totals_wanted"] = [()]
+        return engines.run(relations, wanted, self.options, proofs=proofs, profile=profile)
+
+
+def problems(
+    source: Source, options: Options, *, every_function: bool = False
+) -> Iterator[Problem]:
+    """One problem, or one for each piece of a split file."""
+    for piece in source.split() if options.split_input_file else [source]:
+        yield Problem.of(piece, options, every_function=every_function)

@@ -1,0 +1,81 @@
+"""Reads the demotions off the solved relations, and repeats until applying them allows no more."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from pydatalog_ir.datalog import Solution
+from pydatalog_ir.reader import Source
+from pydatalog_ir.sites import Site, Slot
+from pydatalog_ir.sites.model import DEMOTED
+from pydatalog_ir.solving.options import Options
+from pydatalog_ir.solving.problem import Problem, problems
+
+
+class Outcome(NamedTuple):
+    problem: Problem
+    solutions: list[Solution]
+    """One for each round. Only the first speaks of `problem`'s ops and nodes."""
+    after: list[Site]
+    """The problem's sites, with their final activities."""
+
+
+def optimized(source: Source, options: Options) -> str:
+    """The text of `source` with the demotions applied."""
+    if options.function is not None:
+        help = "leave out --function, or run `analyze` without `opt` for the verdicts"
+        raise source.error(0, "a function that is named by --function has no site to rewrite", help)
+    return "".join(_rewritten(p, settle(p).after) for p in problems(source, options))
+
+
+def settle(problem: Problem, wanted: Collection[str] = (), *, profile: bool = False) -> Outcome:
+    """The verdicts on `problem`. Each round's solution also holds the `wanted` relations."""
+    solutions, current = [], problem
+    after = problem.sites
+    while True:
+        solution = current.solve({"demoted", "unsettled", *wanted}, profile=profile)
+        solutions.append(solution)
+        demoted = set(solution["demoted"])
+        before, after = after, [_demote(site, n, demoted, problem) for n, site in enumerate(after)]
+        if after == before or not solution["unsettled"]:
+            return Outcome(problem, solutions, after)
+        current = _next_round(problem, after)
+
+
+def _demote(site: Site, number: int, demoted: set[tuple[int, str]], problem: Problem) -> Site:
+    def slots(side: str, old: tuple[Slot, ...]) -> tuple[Slot, ...]:
+        return tuple(
+            slot._replace(activity="const" if side == "arg" else DEMOTED[slot.activity])
+            if (number, f"{side}{position}") in demoted
+            else slot
+            for position, slot in enumerate(old)
+        )
+
+    args = slots("arg", site.args) if problem.options.dataflow else site.args
+    return site._replace(args=args, rets=slots("ret", site.rets))
+
+
+def _next_round(problem: Problem, after: list[Site]) -> Problem:
+    """The module with the demotions so far, rewritten from a copy."""
+    if any(site.kind != "op" for site in after):
+        return Problem(problem.module, after, problem.site_ops, problem.options)
+    source = problem.module.source
+    copy = Problem.of(source, problem.options)
+    moved = [
+        own._replace(args=s.args, rets=s.rets) for own, s in zip(copy.sites, after, strict=True)
+    ]
+    return Problem.of(
+        Source(_rewritten(copy, moved), source.name, source.first_line), problem.options
+    )
+
+
+def _rewritten(problem: Problem, after: list[Site]) -> str:
+    """This uses up the problem's IR."""
+    changed = [(old, new) for old, new in zip(problem.sites, after, strict=True) if old != new]
+    if not changed:
+        return problem.module.source.text
+    from pydatalog_ir.rewriter.pattern import Demotion
+    from pydatalog_ir.rewriter.splice import rewrite
+
+    return rewrite(problem.module, [Demotion(*pair) for pair in changed])
