@@ -13,13 +13,11 @@ from pydatalog_ir.datalog.core import Rule, mentions
 from pydatalog_ir.datalog.expressions import pack
 from pydatalog_ir.datalog.joins import Code, Join
 from pydatalog_ir.datalog.schedule import Assign, Scan, Step, binds, schedule
+from pydatalog_ir.datalog.solution import CHARACTERS_PER_ROW
 from pydatalog_ir.datalog.store import GROUPS, MEMBERS, Spec
 from pydatalog_ir.datalog.strata import Stratum
 from pydatalog_ir.datalog.syntax import Atom, Call, Constant, Constraint, Term, Variable
 from pydatalog_ir.datalog.tables import Tables
-
-# A symbol that a recursive rule builds counts as one more row for each this many characters.
-CHARACTERS_PER_ROW = 16
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ def compile_plan(program: Program, wanted: Sequence[str], *, proofs: bool, profi
             used += [spec for stored in writer.tables.stored for spec in needs(stored)]
         stages.append((seeds, code, [spec for spec in dict.fromkeys(used) if spec not in later]))
         later.update(used)
-    inputs = {name for name, relation in program.relations.items() if relation.is_input}
+    inputs = set(program.inputs)
     return inputs, stages[::-1], [_describe(rule) for rules in numbered for rule in rules.values()]
 
 

@@ -97,7 +97,8 @@ def _lark() -> Lark:
 
 def _parse(text: str, file: str, start: str) -> Any:
     try:
-        return _Builder(text, file).transform(_lark().parse(text, start))
+        tree = _lark().parse(text, start)
+        return _Builder(text, file).transform(tree)
     except UnexpectedInput as error:
         raise _syntax_error(error, text, file) from None
     except VisitError as error:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Container, Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pydatalog_ir.datalog import cache, embedded
-from pydatalog_ir.datalog.solution import Facts, Solution
+from pydatalog_ir.datalog.solution import Facts, Solution, check_inputs
 from pydatalog_ir.errors import InputError
 
 if TYPE_CHECKING:
@@ -81,11 +81,6 @@ class Rules:
             self._plans[options] = plan
         return self._plans[options]
 
-    def _check_inputs(self, facts: Facts, inputs: Container[str]) -> None:
-        for name in facts:
-            if name not in inputs:
-                raise InputError(f"`{name}` has facts but is not declared `.input`", self._name)
-
 
 def solve(
     rules: Rules,
@@ -110,6 +105,16 @@ def solve(
         max_tuples = BASE_TUPLES + TUPLES_PER_FACT * sum(map(len, facts.values()))
     if engine == "embedded":
         plan = rules._plan(names, proofs=proofs, profile=profile)
-        rules._check_inputs(facts, plan[0])
+        check_inputs(facts, plan[0], rules._name)
         return embedded.run(plan, facts, names, max_tuples, proofs=proofs, profile=profile)
-    raise NotImplementedError
+    if proofs or profile:
+        raise InputError("only the embedded engine records proofs and profiles", rules._name)
+    program = rules._declaring(names)
+    check_inputs(facts, program.inputs, rules._name)
+    if engine == "souffle":
+        from pydatalog_ir.datalog import souffle
+
+        return souffle.run(program, facts, names, jobs, rules._name)
+    from pydatalog_ir.datalog import pydatalog
+
+    return pydatalog.run(program, facts, names, max_tuples)

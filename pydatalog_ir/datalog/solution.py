@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pydatalog_ir.errors import InputError
 
 Row = tuple[Any, ...]
 Facts = Mapping[str, Collection[Row]]
+
+# A symbol that a recursive rule builds counts as one more row for each this many characters.
+CHARACTERS_PER_ROW = 16
 
 
 class Origin(NamedTuple):
@@ -63,6 +66,12 @@ class Solution(Mapping[str, Collection[Row]]):
         if self._derive is None:
             raise ValueError("derivations are recorded only with proofs=True")
         return self._derive(relation, row)
+
+
+def check_inputs(facts: Facts, inputs: Container[str], file: str) -> None:
+    for name in facts:
+        if name not in inputs:
+            raise InputError(f"`{name}` has facts but is not declared `.input`", file)
 
 
 def overflow_error(relation: str, limit: int, file: str, line: int, column: int) -> InputError:

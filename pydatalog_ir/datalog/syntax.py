@@ -159,6 +159,10 @@ class Program:
     clauses: tuple[Clause, ...]
     sources: tuple[Source, ...]
 
+    @property
+    def inputs(self) -> dict[str, Relation]:
+        return {name: relation for name, relation in self.relations.items() if relation.is_input}
+
 
 def children(node: Term | Literal) -> tuple[Term | Literal, ...]:
     match node:
