@@ -10,6 +10,9 @@ from pydatalog_ir import limits
 from pydatalog_ir.errors import InputError
 from pydatalog_ir.reader import Source
 
+BITCODE = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
+"""How LLVM bitcode starts: bare, and in its wrapper."""
+
 
 def load(path: Path) -> Source:
     """The module in a file, or on standard input if the path is `-`."""
@@ -24,6 +27,10 @@ def load(path: Path) -> Source:
         raise InputError(f"cannot read this: {error.strerror}", name) from None
     if too_large or len(data) > limits.FILE_BYTES:
         raise InputError(f"this is over the limit of {limits.FILE_BYTES >> 20} MiB", name)
+    if path.suffix in (".ll", ".bc") or data.startswith(BITCODE):
+        from pydatalog_ir.llvm import import_llvm
+
+        return import_llvm(data, name)
     if data.startswith(b"ML\xefR"):
         help = "convert it to text: mlir-opt --allow-unregistered-dialect FILE -o FILE.mlir"
         raise InputError("this is MLIR bytecode, not text", name, help=help)

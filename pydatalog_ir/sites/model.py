@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import count
 from typing import Literal, NamedTuple
 
-from pydatalog_ir.reader import TextOp
+from pydatalog_ir.reader import TextOp, Value
 from pydatalog_ir.reader.types import Layout
 
 Mode = Literal["forward", "reverse"]
@@ -29,6 +29,15 @@ class Slot(NamedTuple):
     type: Layout
 
 
+class Call(NamedTuple):
+    """The operands of a call of `__enzyme_*`, without its markers."""
+
+    primals: list[Value]
+    shadows: list[Value]
+    """With the memory that it returns its derivatives in, if any."""
+    returns_primal: bool
+
+
 class Site(NamedTuple):
     op: TextOp
     """The op that asks for the derivative, or the function itself if the user named it."""
@@ -39,6 +48,8 @@ class Site(NamedTuple):
     rets: tuple[Slot, ...]
     kind: Literal["op", "call", "function"] = "op"
     """An op of the enzyme dialect, a call of `__enzyme_*`, or a request by name."""
+    call: Call | None = None
+    """Set for a call that passes each argument just as the function takes it."""
 
     @property
     def callee_name(self) -> str:

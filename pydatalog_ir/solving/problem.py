@@ -8,7 +8,7 @@ from functools import cached_property
 from pydatalog_ir.datalog import Solution
 from pydatalog_ir.facts import Facts, extract
 from pydatalog_ir.reader import Module, Source, read
-from pydatalog_ir.sites import Site, function_site, functions_with_bodies, op_sites
+from pydatalog_ir.sites import Site, call_sites, function_site, functions_with_bodies, op_sites
 from pydatalog_ir.solving import engines
 from pydatalog_ir.solving.options import Options
 
@@ -26,7 +26,7 @@ class Problem:
     def of(cls, source: Source, options: Options, *, every_function: bool = False) -> Problem:
         """With `every_function`, each function of a module with no site is taken as one."""
         module = read(source)
-        sites = own = op_sites(module)
+        sites = own = sorted(op_sites(module) + call_sites(module), key=lambda s: s.op.start)
         if options.function is not None:
             sites = [
                 function_site(module, options.function, options.activity, options.ret_activity)
