@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
-from pydatalog_ir.datalog.checker import check_bindings
+from pydatalog_ir.datalog.checker import check_shape
 from pydatalog_ir.datalog.parser import parse_goal
 from pydatalog_ir.datalog.rules import Rules, solve
 from pydatalog_ir.datalog.solution import Facts, Row, Solution
@@ -67,7 +67,7 @@ def _columns(program: Program, clause: Clause) -> tuple[Column, ...]:
     checker = TypeChecker(program)
     for body in clause.alternatives:
         checker.check_atoms(body)
-    check_bindings(clause)
+    check_shape(clause)
     scopes = [checker.check_rule((), body) for body in clause.alternatives]
     columns = []
     for name, variable in variables(clause.heads).items():
