@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -10,8 +11,10 @@ from pydatalog_ir import limits
 from pydatalog_ir.errors import InputError
 from pydatalog_ir.reader import Source
 
-BITCODE = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
+_BITCODE = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
 """How LLVM bitcode starts: bare, and in its wrapper."""
+_ASSEMBLY = re.compile(rb"\s*+(?:[;@]|(?:source_filename|target|define|declare) |%\S+ = type )")
+"""How LLVM assembly starts, and MLIR never does."""
 
 
 def load(path: Path) -> Source:
@@ -27,10 +30,15 @@ def load(path: Path) -> Source:
         raise InputError(f"cannot read this: {error.strerror}", name) from None
     if too_large or len(data) > limits.FILE_BYTES:
         raise InputError(f"this is over the limit of {limits.FILE_BYTES >> 20} MiB", name)
-    if path.suffix in (".ll", ".bc") or data.startswith(BITCODE):
-        from pydatalog_ir.llvm import import_llvm
+    bitcode = path.suffix == ".bc" or data.startswith(_BITCODE)
+    if bitcode or path.suffix == ".ll" or _ASSEMBLY.match(data):
+        from pydatalog_ir import llvm
 
-        return import_llvm(data, name)
+        return llvm.import_llvm(_decoded(llvm.disassemble(data, name) if bitcode else data, name))
+    return _decoded(data, name)
+
+
+def _decoded(data: bytes, name: str) -> Source:
     if data.startswith(b"ML\xefR"):
         help = "convert it to text: mlir-opt --allow-unregistered-dialect FILE -o FILE.mlir"
         raise InputError("this is MLIR bytecode, not text", name, help=help)

@@ -9,12 +9,15 @@ from pydatalog_ir.reader import TextOp, Value, syntax
 from pydatalog_ir.reader.binders import is_function
 from pydatalog_ir.reader.syntax import Malformed, excerpt
 from pydatalog_ir.sites import MODES
+from pydatalog_ir.sites.model import Call, Site
 
 if TYPE_CHECKING:
     from pydatalog_ir.facts.body import Body
 
 
 def _call(body: Body, op: TextOp, number: int) -> str | None:
+    if (site := body.symbols.site_ops.get(id(op))) and site.call:
+        return _inner_call(body, site, site.call, number)
     forwarded = sum(len(target.args) for target in op.successors)
     arguments = list(op.operands)[: max(len(op.operands) - forwarded, 0)]
     name = None
@@ -101,6 +104,21 @@ def _inner_site(body: Body, op: TextOp, number: int) -> str | None:
         if not slot.activity.startswith("const"):
             body.add("differentiated", number, position)
     body.list_values("operand", number, primals)
+    body.add("inner_site", number)
+    return body.symbols.name(site.callee)
+
+
+def _inner_call(body: Body, site: Site, call: Call, number: int) -> str:
+    """A call of `__enzyme_*` inside differentiated code. All that it returns is a derivative."""
+    for relation, listed in (("seed", call.shadows), ("derivative", site.op.results)):
+        for node in dict.fromkeys(node for value in listed for node in body.nodes(value)):
+            body.add(relation, number, node)
+    results = [body.new_nodes(f"r{number}.{n}", slot.type) for n, slot in enumerate(site.rets)]
+    for position, slot in enumerate(site.rets):
+        if not slot.activity.startswith("const"):
+            body.add("differentiated", number, position)
+    body.list_values("operand", number, map(body.nodes, call.primals))
+    body.list_values("result", number, results)
     body.add("inner_site", number)
     return body.symbols.name(site.callee)
 

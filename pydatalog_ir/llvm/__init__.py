@@ -1,5 +1,5 @@
 """LLVM IR to MLIR text, through LLVM's own tools."""
 
-from pydatalog_ir.llvm.importer import import_llvm
+from pydatalog_ir.llvm.importer import disassemble, import_llvm
 
-__all__ = ["import_llvm"]
+__all__ = ["disassemble", "import_llvm"]

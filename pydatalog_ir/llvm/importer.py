@@ -1,17 +1,80 @@
-"""Runs the import."""
+"""Runs the import, and maps its text and its errors back to the user's lines."""
 
 from __future__ import annotations
 
+import re
+
 from pydatalog_ir.errors import InputError
 from pydatalog_ir.llvm import tools
+from pydatalog_ir.llvm.assembly import Assembly
+from pydatalog_ir.llvm.prepare import TAG, prepared
+from pydatalog_ir.llvm.restore import Line, restored
 from pydatalog_ir.reader import Source
 from pydatalog_ir.reader.syntax import excerpt
 
+_ERROR = re.compile(rf"(?:(<stdin>|{TAG}):(\d+):(\d+): )?error: (?!<stdin>:\d)(.*)")
+_WIDTH = 160
 
-def import_llvm(data: bytes, name: str) -> Source:
-    """The MLIR for LLVM assembly or bitcode."""
-    options = ["--import-llvm", "--mlir-print-debuginfo"]
-    output, diagnostics = tools.run("mlir-translate", options, data, name)
+
+class Imported(Source):
+    """MLIR text whose places are those of the LLVM assembly that it came from."""
+
+    verbatim = False
+
+    def __init__(self, lines: list[Line], assembly: Source) -> None:
+        super().__init__("\n".join(line.text for line in lines), assembly.name)
+        self._origins = [line.origin for line in lines]
+        self._assembly = assembly
+
+    def _origin(self, offset: int) -> int:
+        return self._origins[super().place(offset)[0] - 1]
+
+    def place(self, offset: int) -> tuple[int, int]:
+        return self._assembly.place(self._origin(offset))
+
+    def line_at(self, offset: int) -> str:
+        return self._assembly.line_at(self._origin(offset))
+
+    def split(self) -> list[Source]:
+        return [self]
+
+
+def disassemble(bitcode: bytes, name: str) -> bytes:
+    """The assembly for bitcode. The importer reads bitcode too, but would drop the metadata."""
+    output, diagnostics = tools.run("llvm-dis", [], bitcode, name)
     if output is None:
-        raise InputError(excerpt(diagnostics, 200), name)
-    return Source(output.decode(), name)
+        cause = excerpt(diagnostics.partition("\n")[0].rpartition("error: ")[2], _WIDTH)
+        help = "the file must be whole, and from an LLVM no newer than llvm-dis"
+        raise InputError(f"cannot read this bitcode: {cause}", name, help=help)
+    return output
+
+
+def import_llvm(source: Source) -> Imported:
+    """The MLIR for LLVM assembly."""
+    assembly = Assembly(source)
+    options = ["--import-llvm", "--mlir-print-debuginfo"]
+    given = prepared(assembly).encode()
+    output, diagnostics = tools.run("mlir-translate", options, given, source.name)
+    if output is None:
+        raise _failure(diagnostics, assembly)
+    return Imported(restored(output.decode(errors="replace"), assembly), source)
+
+
+def _failure(diagnostics: str, assembly: Assembly) -> InputError:
+    source = assembly.source
+    if not (error := _ERROR.search(diagnostics)):
+        # LLVM's verifier gives no place, but prints the instruction that it objects to.
+        cause, *details = diagnostics.strip().split("\n")
+        quoted = (re.split(r",? [!#]", line.strip())[0] for line in details if line[:2] == "  ")
+        offset = max(source.text.find(next(quoted, "")), 0)
+        return source.error(offset, f"this is not valid LLVM IR: {excerpt(cause, _WIDTH)}")
+    message = excerpt(re.split(r",? !dbg", error[4])[0], _WIDTH)
+    place = int(error[2] or 0), int(error[3] or 0)
+    if error[1] == "<stdin>" and place[0]:
+        end = source.place(len(source.text.rstrip()))
+        return InputError(message, source.name, *min(place, end))
+    help = "mlir-translate cannot import this: try a newer one, or leave this code out"
+    if error[1] == TAG:
+        return InputError(message, source.name, place[0], help=help)
+    named = (assembly.definitions.get(name) for name in re.findall(r"@([-\w$.]+)", error[4]))
+    return source.error(next((found.start for found in named if found), 0), message, help)

@@ -45,4 +45,6 @@ def run(tool: str, options: list[str], given: bytes, file: str) -> tuple[bytes |
 
 
 def _run(command: list[str], given: bytes) -> subprocess.CompletedProcess[bytes]:
-    return subprocess.run(command, input=given, capture_output=True, check=False)
+    # LLVM aborts on an invalid module, and would spend seconds on a stack trace.
+    quiet = os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1", "LLVM_DISABLE_CRASH_REPORT": "1"}
+    return subprocess.run(command, input=given, capture_output=True, env=quiet, check=False)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from functools import cached_property
+from itertools import pairwise
 
 from pydatalog_ir.errors import InputError
 
@@ -13,6 +14,8 @@ _SPLIT_MARKER = re.compile(r"^[ \t]*// -----.*\n?", re.MULTILINE)
 
 class Source:
     """The text of one module. It starts on line `first_line` of the file called `name`."""
+
+    verbatim = True  # It is what the user wrote, and not a translation of that.
 
     def __init__(self, text: str, name: str, first_line: int = 1) -> None:
         self.text = text
@@ -42,5 +45,5 @@ class Source:
         cuts = [0, *(match.end() for match in _SPLIT_MARKER.finditer(self.text)), len(self.text)]
         return [
             Source(self.text[start:end], self.name, self.place(start)[0])
-            for start, end in zip(cuts, cuts[1:], strict=False)
+            for start, end in pairwise(cuts)
         ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from typing import cast
 
-from pydatalog_ir.reader import Module, TextOp, Value, layout_of
+from pydatalog_ir.reader import Module, TextOp, Value, layout_of, syntax
 from pydatalog_ir.reader.symbols import signature
 from pydatalog_ir.reader.syntax import Malformed, excerpt
 from pydatalog_ir.reader.types import UNKNOWN, Layout
@@ -15,6 +15,9 @@ from pydatalog_ir.sites.ops import make_slots, plural
 
 _MODES: dict[str, Mode] = {"__enzyme_autodiff": "reverse", "__enzyme_fwddiff": "forward"}
 _CALLS = ("llvm.call", "llvm.invoke", "func.call")
+
+NO_FLOATS = "pointers_without_floats"
+"""A function's list of parameters (-1: its result) that were typed pointers, such as `i32*`."""
 
 _ACTIVITIES = {
     "enzyme_const": "const",
@@ -76,15 +79,20 @@ def _site(op: TextOp, operands: list[Value], mode: Mode, module: Module) -> Site
     parameters, results, _, attributes = signature(callee, module)
     sret = attributes[0].get("llvm.sret") if parameters else None
     first = 2 if returns_in_memory or sret else 1
-    reader = _Operands(operands[first:], mode, owner, module)
-    args = [reader.argument(n, layout) for n, layout in enumerate(parameters) if n or not sret]
+    reader = _Operands(operands[first:], owner, module)
+    inert = syntax.integers(callee.form.attributes.get(NO_FLOATS, ""))
+    args = [
+        reader.argument(n, layout, "const" if n in inert else _default(layout, mode))
+        for n, layout in enumerate(parameters)
+        if n or not sret
+    ]
     reader.finish(len(args))
     if sret:
         stored = _default(module.types.parse(sret), "forward")
         args.insert(0, "dup" if (reader.returned or stored) != "const" else "const")
-    rets = [reader.returned or _default(layout, mode) for layout in results]
-    plain = not sret and not reader.by_reference
+    rets = [reader.returned or ("const" if -1 in inert else _default(t, mode)) for t in results]
     written = operands[:returns_in_memory]
+    plain = not (sret or reader.by_reference or reader.returns_primal)
     return Site(
         op,
         callee,
@@ -92,7 +100,7 @@ def _site(op: TextOp, operands: list[Value], mode: Mode, module: Module) -> Site
         make_slots("activity", args, parameters, mode, owner),
         make_slots("ret_activity", rets, results, mode, owner),
         "call",
-        Call(reader.primals, reader.shadows + written, reader.returns_primal) if plain else None,
+        Call(reader.primals, reader.shadows + written) if plain else None,
     )
 
 
@@ -118,8 +126,8 @@ def _default(layout: Layout, mode: Mode) -> str:
 class _Operands:
     """Reads the markers, primals and shadows that follow the function."""
 
-    def __init__(self, operands: list[Value], mode: Mode, owner: str, module: Module) -> None:
-        self.mode, self.owner, self.module = mode, owner, module
+    def __init__(self, operands: list[Value], owner: str, module: Module) -> None:
+        self.owner, self.module = owner, module
         marked = [(origins.marker(value, module), value) for value in operands]
         markers = [marker for marker, _ in marked]
         self.interleaved = "enzyme_interleave" in markers
@@ -140,7 +148,7 @@ class _Operands:
         self.primals: list[Value] = []
         self.shadows: list[Value] = []
 
-    def argument(self, position: int, layout: Layout) -> str:
+    def argument(self, position: int, layout: Layout, default: str) -> str:
         """Take one argument's operands, and give its activity."""
         subject = f"argument {position} of {self.owner}"
         markers = self._markers()
@@ -148,7 +156,7 @@ class _Operands:
         if stated:
             self.last = _ACTIVITIES[stated[-1]]
         elif not self.interleaved:
-            self.last = _default(layout, self.mode)
+            self.last = default
         passed = UNKNOWN if "enzyme_byref" in markers else layout
         self.primals.append(self._take(self.rest, subject, passed))
         if self.last.startswith("dup"):

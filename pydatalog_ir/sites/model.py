@@ -35,7 +35,6 @@ class Call(NamedTuple):
     primals: list[Value]
     shadows: list[Value]
     """With the memory that it returns its derivatives in, if any."""
-    returns_primal: bool
 
 
 class Site(NamedTuple):
@@ -49,7 +48,7 @@ class Site(NamedTuple):
     kind: Literal["op", "call", "function"] = "op"
     """An op of the enzyme dialect, a call of `__enzyme_*`, or a request by name."""
     call: Call | None = None
-    """Set for a call that passes each argument just as the function takes it."""
+    """Set for a call that passes each argument as the function takes it, and returns no primal."""
 
     @property
     def callee_name(self) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from xdsl.ir import BlockArgument
 
-from pydatalog_ir.reader import Module, TextOp, Value, syntax
+from pydatalog_ir.reader import Module, TextOp, Value, name_of, syntax
 from pydatalog_ir.reader.binders import is_function
 from pydatalog_ir.reader.symbols import global_of
 from pydatalog_ir.reader.syntax import Malformed
@@ -18,8 +18,8 @@ _UNDEFINED = ("llvm.mlir.undef", "llvm.mlir.poison")
 
 
 def marker(value: Value, module: Module) -> str | None:
-    """The name of the `enzyme_*` global whose value or address this is."""
-    names = {_marker_name(origin) for origin in _origins(value, module)}
+    """The name of the `enzyme_*` variable whose value or address this is."""
+    names = {_marker_name(origin, module) for origin in _origins(value, module)}
     if len(names) > 1:
         help = "Enzyme needs each marker at compile time: write one call for each choice"
         raise Malformed("a marker of this call is chosen at run time", help)
@@ -27,10 +27,7 @@ def marker(value: Value, module: Module) -> str | None:
 
 
 def function(value: Value, module: Module) -> TextOp | None:
-    found = {
-        module.lookup(op, op.form.symbol) if (op := _made_by(origin, *_ADDRESSES)) else None
-        for origin in _origins(value, module)
-    }
+    found = {_addressed(origin, module) for origin in _origins(value, module)}
     only = found.pop() if len(found) == 1 else None
     return only if only and is_function(only.name) else None
 
@@ -47,7 +44,10 @@ def _made_by(value: Value, *names: str) -> TextOp | None:
     return owner if isinstance(owner, TextOp) and owner.name in names else None
 
 
-def _marker_name(value: Value) -> str | None:
+def _marker_name(value: Value, module: Module) -> str | None:
+    if _made_by(value, "llvm.alloca"):  # Fortran passes a local variable by reference.
+        local = name_of(value, module.source)[1:]
+        return local if local.startswith("enzyme_") else None
     if (load := _made_by(value, "llvm.load")) and load.operands:
         value = load.operands[0]
     if (conversion := _made_by(value, *_CASTS)) and conversion.operands:
@@ -62,7 +62,7 @@ def _origins(value: Value, module: Module) -> list[Value]:
     found, seen, stack = [], {value}, [value]
     while stack:
         current = stack.pop()
-        sources = None if _marker_name(current) else _copied_from(current, module)
+        sources = None if _marker_name(current, module) else _copied_from(current, module)
         if sources is None:
             found.append(current)
         for source in sources or ():
@@ -81,15 +81,23 @@ def _copied_from(value: Value, module: Module) -> list[Value] | None:
     if owner.name == "llvm.select":
         return list(owner.operands[1:])
     if owner.name != "llvm.load" or not owner.operands:
-        return None
+        return _initial(_addressed(value, module), "llvm.mlir.alias")
     if _made_by(owner.operands[0], "llvm.alloca"):
         return _stored(owner.operands[0])
-    address = _made_by(owner.operands[0], "llvm.mlir.addressof")
-    held = module.lookup(address, address.form.symbol) if address else None
-    if held and held.name == "llvm.mlir.global" and global_of(held, module).constant:
-        ends = [block.last_op for block in held.blocks()]
-        return [given for end in ends if end for given in end.operands] or None
-    return None
+    held = _addressed(owner.operands[0], module)
+    values = _initial(held, "llvm.mlir.global")
+    return values if held and values and global_of(held, module).constant else None
+
+
+def _addressed(value: Value, module: Module) -> TextOp | None:
+    address = _made_by(value, *_ADDRESSES)
+    return address and module.lookup(address, address.form.symbol)
+
+
+def _initial(symbol: TextOp | None, kind: str) -> list[Value] | None:
+    """What the region of a global or of an alias gives."""
+    ends = [block.last_op for block in symbol.blocks()] if symbol and symbol.name == kind else []
+    return [given for end in ends if end for given in end.operands] or None
 
 
 def _incoming(argument: Value) -> list[Value] | None:

@@ -26,7 +26,17 @@ def optimized(source: Source, options: Options) -> str:
     if options.function is not None:
         help = "leave out --function, or run `analyze` without `opt` for the verdicts"
         raise source.error(0, "a function that is named by --function has no site to rewrite", help)
-    return "".join(_rewritten(p, settle(p).after) for p in problems(source, options))
+    help = "run `analyze` without `opt`, and change the markers in your source"
+    if not source.verbatim:
+        raise source.error(0, "on LLVM IR this tool only reports, and rewrites nothing", help)
+    pieces, kinds = [], set()
+    for problem in problems(source, options):
+        kinds |= {site.kind for site in problem.sites}
+        pieces.append(_rewritten(problem, settle(problem).after))
+    if kinds == {"call"}:
+        message = "on calls of __enzyme_* this tool only reports, and there is no other site"
+        raise source.error(0, message, help)
+    return "".join(pieces)
 
 
 def settle(problem: Problem, wanted: Collection[str] = (), *, profile: bool = False) -> Outcome:
@@ -58,21 +68,23 @@ def _demote(site: Site, number: int, demoted: set[tuple[int, str]], problem: Pro
 
 def _next_round(problem: Problem, after: list[Site]) -> Problem:
     """The module with the demotions so far, rewritten from a copy."""
-    if any(site.kind != "op" for site in after):
+    if all(site.kind != "op" for site in after):
         return Problem(problem.module, after, problem.site_ops, problem.options)
-    source = problem.module.source
-    copy = Problem.of(source, problem.options)
-    moved = [
-        own._replace(args=s.args, rets=s.rets) for own, s in zip(copy.sites, after, strict=True)
-    ]
-    return Problem.of(
-        Source(_rewritten(copy, moved), source.name, source.first_line), problem.options
-    )
+    source, options = problem.module.source, problem.options
+    copy = Problem.of(source, options)
+    text = _rewritten(copy, _with_activities(copy.sites, after))
+    new = Problem.of(Source(text, source.name, source.first_line), options)
+    return Problem(new.module, _with_activities(new.sites, after), new.site_ops, options)
+
+
+def _with_activities(sites: list[Site], like: list[Site]) -> list[Site]:
+    return [own._replace(args=s.args, rets=s.rets) for own, s in zip(sites, like, strict=True)]
 
 
 def _rewritten(problem: Problem, after: list[Site]) -> str:
-    """This uses up the problem's IR."""
-    changed = [(old, new) for old, new in zip(problem.sites, after, strict=True) if old != new]
+    """This uses up the problem's IR. Calls of `__enzyme_*` stay as they are."""
+    pairs = zip(problem.sites, after, strict=True)
+    changed = [(old, new) for old, new in pairs if old != new and old.kind == "op"]
     if not changed:
         return problem.module.source.text
     from pydatalog_ir.rewriter.pattern import Demotion

@@ -1,0 +1,57 @@
+"""Changes LLVM assembly so that more of it survives the import. Every line keeps its number.
+
+Each instruction gets a debug location in the file TAG, which holds its line of the assembly and
+is inlined at its real location. Column 1 says that it had no real one.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from pydatalog_ir.llvm.assembly import Assembly, Definition
+from pydatalog_ir.rewriter.edits import Edit, apply
+
+TAG = "<llvm assembly>"
+
+_LOCATION = re.compile(r"!dbg\s+(!\d+)?")
+_METADATA_STRING = re.compile(r'\bmetadata\s+!"(_+)"')
+
+
+def prepared(assembly: Assembly) -> str:
+    scope = 1 + max(map(int, re.findall(r"!(\d{1,9})\s*=", assembly.code)), default=0)
+    edits: list[Edit] = []
+    markers = set()
+    for function in assembly.definitions.values():
+        edits += _tags(assembly, function, scope)
+    # Only an intrinsic may take metadata in MLIR. To Enzyme, a global of that name is the same.
+    for match in _METADATA_STRING.finditer(assembly.code):
+        if re.fullmatch(r"enzyme_\w+", name := assembly.written(match, 1), re.ASCII):
+            edits.append(Edit(match.start(), match.start() + len("metadata"), "ptr     "))
+            edits.append(Edit(match.start(1) - 2, match.start(1) - 1, "@"))
+            markers.add(name)
+    file = f'file: !DIFile(filename: "{TAG}", directory: "")'
+    lines = [
+        apply(assembly.text, edits),
+        *(f"@{name} = external global i32" for name in sorted(markers - {*assembly.definitions})),
+        f"!{scope} = distinct !DISubprogram({file}, type: !DISubroutineType(types: !{{}}), "
+        f'name: "", spFlags: DISPFlagDefinition, unit: !{scope + 1})',
+        f"!{scope + 1} = distinct !DICompileUnit(language: DW_LANG_C, {file})",
+        f"!llvm.dbg.cu = !{{!{scope + 1}}}",
+    ]
+    if '!"Debug Info Version"' not in assembly.text:
+        lines.append(f'!{scope + 2} = !{{i32 2, !"Debug Info Version", i32 3}}')
+        lines.append(f"!llvm.module.flags = !{{!{scope + 2}}}")
+    return "\n".join(lines)
+
+
+def _tags(assembly: Assembly, function: Definition, scope: int) -> Iterator[Edit]:
+    code = assembly.code
+    own = _LOCATION.search(code, function.start, function.header_end)
+    within = f", inlinedAt: !DILocation(line: 0, scope: {own[1]})" if own and own[1] else ""
+    for start, end, _ in function.instructions:
+        tag = f"!DILocation(line: {assembly.source.place(start)[0]}, scope: !{scope}"
+        if not (real := _LOCATION.search(code, start, end)):
+            yield Edit(end, end, f", !dbg {tag}, column: 1{within})")
+        elif real[1] and code.find("@llvm.dbg.", start, end) < 0:
+            yield Edit(*real.span(1), f"{tag}, inlinedAt: {real[1]})")
