@@ -9,7 +9,7 @@ from pydatalog_ir.facts.initializers import initial_addresses
 from pydatalog_ir.facts.tables import Facts
 from pydatalog_ir.reader import TextOp, syntax
 from pydatalog_ir.reader.binders import is_function
-from pydatalog_ir.reader.symbols import Signature, global_of, signature
+from pydatalog_ir.reader.symbols import Signature, global_of, is_interposable, signature
 from pydatalog_ir.sites import Site
 
 _ENZYME_WORD = re.compile(r"\benzyme[._]\w+")
@@ -31,10 +31,11 @@ class Symbols:
         self.site_ops = {id(site.op): site for site in site_ops}
         self._names: dict[int, str] = {}
         self._external: set[str] = set()
-        self._signatures: dict[int, Signature] = {}
         self._globals: deque[tuple[str, TextOp]] = deque()
         self._registered: dict[int, list[str]] = {}
         self._read_registrations()
+        aliases = (op for op in self.module.symbols.values() if op.name == "llvm.mlir.alias")
+        self._aliased = {id(e[1]) for op in aliases for e in initial_addresses(op, self.module)}
         for op in self.module.symbols.values():
             if op.name.endswith(".global") and "shadow" in op.form.text and self._marks(op):
                 self.name(op)
@@ -48,9 +49,7 @@ class Symbols:
                     self._registered.setdefault(id(held[0][1]), []).append(kind[1])
 
     def signature(self, function: TextOp) -> Signature:
-        if id(function.form) not in self._signatures:
-            self._signatures[id(function.form)] = signature(function, self.module)
-        return self._signatures[id(function.form)]
+        return signature(function, self.module)
 
     def _fresh(self, wanted: str, op: TextOp) -> str:
         name = wanted if wanted not in self.facts.symbols else f"{wanted}~{len(self.facts.symbols)}"
@@ -70,6 +69,13 @@ class Symbols:
     def referred_to(self, user: TextOp) -> str:
         """The name of the symbol that an op refers to. It need not be declared."""
         target = self.module.lookup(user, user.form.symbol)
+        if target and target.name == "llvm.mlir.alias":
+            held = list(initial_addresses(target, self.module))
+            if [entry[2:] for entry in held] != [(0, 0)]:
+                raise syntax.Malformed(
+                    "an alias that is not the start of a symbol is not supported"
+                )
+            target = held[0][1]
         return self.name(target) if target else self.external("::@".join(user.form.symbol))
 
     def external(self, symbol: str) -> str:
@@ -113,6 +119,8 @@ class Symbols:
         with self.module.blaming(op):
             attributes = op.form.attributes if "enzyme" in op.form.text else {}
         written = " ".join([*attributes, attributes.get("passthrough", "")])
+        if is_function(op.name) and is_interposable(op):
+            written += " enzyme.custom_rule"  # It too may do more than its body says.
         return sorted({*_ENZYME_WORD.findall(written), *self._registered.get(id(op), ())})
 
     def _function_header(self, name: str, op: TextOp) -> None:
@@ -131,7 +139,7 @@ class Symbols:
         header, add = global_of(op, self.module), self.facts.add
         add("global", name)
         for word in ("constant", "visible", "defined"):
-            if getattr(header, word):
+            if getattr(header, word) or (word == "visible" and id(op) in self._aliased):
                 add("attribute", name, word)
         if header.type.holds_float:
             add("attribute", name, "floats")

@@ -13,6 +13,9 @@ from pydatalog_ir.reader.results import result_types, trailing_types
 from pydatalog_ir.reader.syntax import Malformed
 from pydatalog_ir.reader.types import Types
 
+PLACEHOLDER = "@_"
+"""Stands for the symbol after an op's name, so that calls of different functions read alike."""
+
 _SYMBOL_KEYS = ("callee", "fn", "global_name", "kernel", "name", "value")
 _TARGET_KEYS = ("call_target_name", "intrin")
 _NEEDS_TYPES = re.compile(r"(?:llvm|memref|affine|vector)\.store|(?:func|llvm)\.call")
@@ -28,6 +31,8 @@ class Form:
         self.generic = name.startswith('"')
         self.name = name.strip('"')
         self.text = text
+        self.prototype = self
+        """The form that this one differs from only in its symbol."""
         self.op_class = op_class(self.name)
         self.result_types = tuple(map(type_of, result_types(name, text, results, types)))
         code = re.sub(syntax.STRING, "", text)
@@ -44,6 +49,16 @@ class Form:
         """The name of the symbol that the op defines, if any."""
         self.for_enzyme = self.name.startswith("enzyme.") or "__enzyme_" in text
         self._check()
+
+    def naming(self, symbol: str) -> Form:
+        """This form, with `symbol` for its PLACEHOLDER."""
+        form = object.__new__(Form)
+        form.__dict__.update(self.__dict__)
+        form.text = self.text.replace(PLACEHOLDER, symbol, 1)
+        form.symbol = (symbol[1:],)
+        form.defines = self.defines and symbol[1:]
+        form.for_enzyme = self.for_enzyme or "__enzyme_" in symbol
+        return form
 
     def _in_generic_order(self, operands: list[int]) -> list[int]:
         if self.name in ("llvm.call", "llvm.invoke", "llvm.call_intrinsic"):
@@ -88,6 +103,8 @@ class Form:
     @cached_property
     def attributes(self) -> dict[str, str]:
         """Properties and attributes, as text."""
+        if self.prototype is not self:
+            return self.prototype.attributes
         found: dict[str, str] = {}
         flat = syntax.outline(self.text)
         for match in re.finditer(r"(?<![\w<])<( *)>|(?<!= )\{( *)\}", flat):

@@ -5,10 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, cast
 
-from xdsl.ir import Attribute, Block, BlockArgument, Operation, OpResult, OpTraits, SSAValue
+from xdsl.ir import (
+    Attribute,
+    Block,
+    BlockArgument,
+    Operation,
+    OpResult,
+    OpTraits,
+    SSAValue,
+    SSAValues,
+    Use,
+)
 from xdsl.ir import TypeAttribute as XdslType
 
 from pydatalog_ir.reader import syntax
@@ -19,10 +30,15 @@ if TYPE_CHECKING:
     from xdsl.printer import Printer
 
     from pydatalog_ir.reader.forms import Form
+    from pydatalog_ir.reader.symbols import Signature
 
 Value = SSAValue[Any]
 
 RESULT_GROUP = re.compile(rf"(%{syntax.SUFFIX})(?:\s*:\s*(\d{{1,9}}))?")
+
+
+_NOWHERE = cast("Any", None)
+"""Places are offsets in the text. An xdsl location would import all of its builtin dialect."""
 
 
 class TextType(XdslType):
@@ -44,6 +60,7 @@ def layout_of(value: Value) -> Layout:
     return cast(Layout, value.type.layout)
 
 
+@lru_cache(maxsize=4096)
 def type_of(layout: Layout) -> Attribute:
     return TextType(layout)
 
@@ -52,6 +69,9 @@ class TextOp(Operation):
     """An op of any dialect. Operands are in the order of the generic form."""
 
     traits = OpTraits(tuple)
+    # Attributes stay in the form's text, so all ops share these.
+    properties = attributes = cast("dict[str, Attribute]", MappingProxyType({}))
+    location = _NOWHERE
     form: Form
     start: int
     """Where its text starts, result names included."""
@@ -80,10 +100,39 @@ class TextBlock(Block):
 
     def set_arguments(self, types: list[Attribute]) -> None:
         """A branch may name a block before its label gives the arguments."""
-        self._args = tuple(BlockArgument(kind, self, index) for index, kind in enumerate(types))
+        self._args = tuple([BlockArgument(kind, self, n, _NOWHERE) for n, kind in enumerate(types)])
+
+    def append(self, form: Form, operands: list[Value], start: int, end: int) -> TextOp:
+        """Add an op. This is `Operation.__init__` and `add_op` without their checks."""
+        op = object.__new__(form.op_class)
+        op.form, op.start, op.end = form, start, end
+        uses = []
+        for index, value in enumerate(operands):
+            following = value.first_use
+            use = value.first_use = Use(op, index, None, following)
+            if following is not None:
+                following._prev_use = use
+            uses.append(use)
+        op._operands, op._operand_uses = SSAValues(operands), tuple(uses)
+        kinds = form.result_types
+        if len(kinds) == 1:
+            op.results = SSAValues((OpResult(kinds[0], op, 0),))
+        else:
+            op.results = SSAValues([OpResult(kind, op, n) for n, kind in enumerate(kinds)])
+        op.parent, op._prev_op, op._next_op = self, self._last_op, None
+        if self._last_op is None:
+            self._first_op = op
+        else:
+            self._last_op._next_op = op
+        self._last_op = op
+        return op
 
     def text_ops(self) -> list[TextOp]:
-        return cast("list[TextOp]", list(self.ops))
+        ops, op = [], self._first_op
+        while op is not None:
+            ops.append(op)
+            op = op._next_op
+        return cast("list[TextOp]", ops)
 
 
 class Module:
@@ -97,6 +146,7 @@ class Module:
         """The text of each attribute alias, by `#name`."""
         self.symbols: dict[tuple[Operation, str], TextOp] = {}
         """Each symbol's definition, by the op that holds it and its name."""
+        self.signatures: dict[Form, Signature] = {}
         self.enzyme_ops: list[TextOp] = []
         """Ops of the enzyme dialect and calls of `__enzyme_*` functions, in file order."""
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from xdsl.ir import Region
@@ -10,75 +11,27 @@ from xdsl.ir import Region
 from pydatalog_ir import limits
 from pydatalog_ir.reader import syntax
 from pydatalog_ir.reader.binders import Binder, binders, is_function
-from pydatalog_ir.reader.forms import Form
-from pydatalog_ir.reader.ir import RESULT_GROUP, Module, TextOp, Value, type_of
+from pydatalog_ir.reader.forms import PLACEHOLDER, Form
+from pydatalog_ir.reader.ir import Module, TextBlock, TextOp, Value, type_of
 from pydatalog_ir.reader.results import is_known_dialect
 from pydatalog_ir.reader.scanner import RESULTS, SHORT_NAMES, SPACE, Scanner
 from pydatalog_ir.reader.scope import Scope
 from pydatalog_ir.reader.source import Source
-from pydatalog_ir.reader.syntax import COMMENT, REGION, STRING, SUFFIX, VALUE, Malformed
+from pydatalog_ir.reader.statement import NAME, NEXT_OP, Pieces, Statement
+from pydatalog_ir.reader.syntax import REGION, SUFFIX, VALUE, Malformed
 from pydatalog_ir.reader.types import Types, without_attributes
 
 _SPACE = re.compile(SPACE)
 _HEAD = re.compile(rf"(?:({RESULTS}){SPACE}={SPACE})?([A-Za-z_][\w.$]*+|\"[\w$]+\.[\w.$]+\")")
-_NAME = re.compile(rf"({VALUE}|\^{SUFFIX})")
-_NAME_OR_TEXT = re.compile(rf"{STRING}|{COMMENT}|({VALUE}|\^{SUFFIX})")
+_END_OF_LINE = re.compile(r"[ \t]*\r?\n")
 _LABEL = re.compile(rf"\^{SUFFIX}")
 _ALIAS = re.compile(rf"([#!]{SUFFIX})\s*=")
 _LINE = re.compile(
     rf"[ \t]*+(?:(%{SUFFIX}) = )?([a-z\"][\w.$\"]*+)([ (][^\r\n]*+)\r?\n"
-    rf"(?=[ \t]*+(?:%{SUFFIX}(?: = [a-z\"]|[:,])|[}}^]|\"?[a-z]++\.[a-z]|return\b))"
+    rf"(?={NEXT_OP})"
 )
 """An op on one line, where the next line cannot continue it."""
 _SIMPLE_LOCATION = re.compile(r" loc\((#\w+|unknown)\)$")
-
-
-class _Statement:
-    """An op whose text is being read."""
-
-    def __init__(self, scanner: Scanner, results: str) -> None:
-        self.scanner = scanner
-        self.results = RESULT_GROUP.findall(syntax.blank_comments(results))
-        self.literals = [""]
-        """The text between the names."""
-        self.names: list[str] = []
-        self.bound: set[int] = set()
-        self.regions: list[Region] = []
-        self.spans: list[tuple[int, int]] = []
-
-    def add_text(self, text: str) -> None:
-        if '"' in text or "//" in text:
-            parts, kept = [], 0
-            for match in _NAME_OR_TEXT.finditer(text := syntax.blank_comments(text)):
-                if match[1]:
-                    parts += [text[kept : match.start()], match[1]]
-                    kept = match.end()
-            parts.append(text[kept:])
-        else:
-            parts = _NAME.split(text)
-        self.literals[-1] += parts[0]
-        self.literals += parts[2::2]
-        self.names += parts[1::2]
-        if len(self.names) > limits.VALUES_PER_OP:
-            raise Malformed(f"this op names more than the limit of {limits.VALUES_PER_OP} values")
-
-    def numbered(self) -> str:
-        pieces = (
-            f"{name[0]}{index}{literal}"
-            for index, (name, literal) in enumerate(zip(self.names, self.literals[1:], strict=True))
-        )
-        return self.literals[0] + "".join(pieces)
-
-    def take_location(self) -> str:
-        last = self.literals[-1]
-        if not last.endswith(")") or "loc(" not in last:
-            return ""
-        text = self.numbered()
-        match = re.search(r"\s*\bloc\(( *)\)$", syntax.outline(text))
-        if not match:
-            return ""
-        self.literals[-1] = last[: len(last) - len(match[0])]
-        return text[slice(*match.span(1))]
 
 
 class _Parser:
@@ -86,11 +39,12 @@ class _Parser:
         self.source = source
         self.types = Types(source.text)
         self.scope = Scope(source, None, 0, isolated=True)
-        self.statements: list[_Statement] = []
+        self.statements: list[Statement] = []
         """The op that owns each open region."""
         self.forms: dict[tuple[Any, ...], Form] = {}
         self.line_forms: dict[tuple[Any, ...], Form] = {}
         self.binders: dict[tuple[str, ...], list[Binder]] = {}
+        self.pieces: Pieces = set()
         self.aliases: dict[str, str] = {}
         self.definitions: list[TextOp] = []
         self.enzyme_ops: list[TextOp] = []
@@ -110,13 +64,13 @@ class _Parser:
                 position = self._step(start)
             except Malformed as fault:
                 raise self.source.error(self.blame, fault.message, fault.help) from None
-            if rest := re.compile(r"[ \t]*\r?\n").match(text, position):
+            if rest := _END_OF_LINE.match(text, position):
                 position = rest.end()
 
     def _read_lines(self, position: int) -> int:
         """Read one-line ops for as long as each reads like one that was seen before."""
         text, scope, forms = self.source.text, self.scope, self.line_forms
-        match_line, split = _LINE.match, _NAME.split
+        match_line, split = _LINE.match, NAME.split
         while line := match_line(text, position):
             result, name, rest = line.groups()
             location = rest[-1] == ")" and _SIMPLE_LOCATION.search(rest)
@@ -152,7 +106,7 @@ class _Parser:
             raise Malformed(f"expected an op, found '{found}'")
         if head.end() == len(text) and not head[2].startswith('"'):
             raise Malformed("the file ends in the middle of this op")
-        statement = _Statement(Scanner(self.source, name, start), head[1] or "")
+        statement = Statement(Scanner(self.source, name, start), head[1] or "")
         return self._continue(statement, head.end())
 
     def _full_name(self, name: str) -> str | None:
@@ -165,21 +119,17 @@ class _Parser:
                 return f"{owner.partition('.')[0]}.{name}"
         return SHORT_NAMES.get(name)
 
-    def _continue(self, statement: _Statement, position: int) -> int:
+    def _continue(self, statement: Statement, position: int) -> int:
         """Read an op up to its next region, or to its end."""
         self.blame = statement.scanner.start
-        stop, region = statement.scanner.advance(position)
-        piece = self.source.text[position:stop]
-        if REGION in piece:
-            raise self.source.error(position + piece.index(REGION), "unexpected NUL character")
-        statement.add_text(piece)
+        stop, region = statement.advance(position, self.pieces)
         if not region:
             self._finish_op(statement, stop)
             return stop
         self._open_region(statement, stop)
         return stop + 1
 
-    def _open_region(self, statement: _Statement, start: int) -> None:
+    def _open_region(self, statement: Statement, start: int) -> None:
         if len(self.statements) >= limits.REGION_DEPTH:
             raise Malformed(f"regions nest deeper than the limit of {limits.REGION_DEPTH}")
         name, outer = statement.scanner.name, self.scope
@@ -239,7 +189,7 @@ class _Parser:
         self.aliases[alias[1]] = self.aliases.get(value, value)
         return end
 
-    def _finish_op(self, statement: _Statement, end: int) -> None:
+    def _finish_op(self, statement: Statement, end: int) -> None:
         name, start = statement.scanner.name, statement.scanner.start
         location = statement.take_location()
         count = sum(int(size or 1) for _, size in statement.results)
@@ -249,33 +199,37 @@ class _Parser:
         if (form := self.forms.get(key)) is None:
             form = Form(name, statement.numbered(), count, statement.bound, self.types)
             self.forms[key] = form
-        if not statement.regions and count <= 1:
+        if statement.symbol:
+            statement.literals[0] = statement.literals[0].replace(PLACEHOLDER, statement.symbol, 1)
+            form = form.naming(statement.symbol)
+        if not statement.regions and count <= 1 and form.defines is None:
             short = name.removeprefix("func.")
             for spelling in (name, short) if short in SHORT_NAMES else (name,):
                 self.line_forms[spelling, count == 0, *statement.literals] = form
         op = self._build(form, statement.names, statement.regions, start, end)
-        op.loc = location
-        op.region_spans = tuple(statement.spans)
+        if location:
+            op.loc = location
+        if statement.spans:
+            op.region_spans = tuple(statement.spans)
         results = iter(op.results)
         for result, size in statement.results:
             for suffix in [f"#{index}" for index in range(int(size))] if size else [""]:
                 self.scope.define(result + suffix, next(results), start)
 
-    def _build(self, form: Form, names: list[str], regions: Any, start: int, end: int) -> TextOp:
+    def _build(
+        self, form: Form, names: list[str], regions: Sequence[Region], start: int, end: int
+    ) -> TextOp:
         scope = self.scope
         try:
             values = scope.values
             operands: list[Value] = [values[names[n]] for n in form.operands]
         except KeyError:
             operands = [scope.use(names[n], start) for n in form.operands]
-        op = form.op_class(
-            operands=operands,
-            result_types=form.result_types,
-            successors=[scope.block_named(names[n], start) for n in form.successors],
-            regions=regions,
-        )
-        op.form, op.start, op.end = form, start, end
-        scope.add(op)
+        op = scope.current_block().append(form, operands, start, end)
+        if form.successors:
+            op.successors = [scope.block_named(names[n], start) for n in form.successors]
+        for region in regions:
+            op.add_region(region)
         if form.defines is not None:
             self.definitions.append(op)
         elif form.for_enzyme:
@@ -286,8 +240,8 @@ class _Parser:
         if self.statements:
             raise self.source.error(self.scope.start, "this '{' is never closed")
         form = Form("builtin.module", REGION, 0, (), self.types)
-        top = form.op_class(regions=[self.scope.close()])
-        top.form, top.start, top.end = form, 0, len(self.source.text)
+        top = TextBlock().append(form, [], 0, len(self.source.text))
+        top.add_region(self.scope.close())
         module = Module(self.source, top, self.types, self.aliases)
         module.enzyme_ops = sorted(self.enzyme_ops, key=lambda op: op.start)
         for op in self.definitions:

@@ -33,7 +33,7 @@ _GENERIC_NAME = re.compile(r'"[\w$]+\.[\w.$]+"\s*\(')
 _ALIAS_DEFINITION = re.compile(rf"[#!]{SUFFIX}\s*=")
 _BLOCK_LABEL = re.compile(rf"\^{SUFFIX}(?::|\(\s*{VALUE}:)")
 _CLAUSE = re.compile(r"\w+\s*[=(:<]")
-_REGION = re.compile(
+REGION_START = re.compile(
     rf"\{{{SPACE}(?:[%^]|{STRING}\s*\(|(?:return|module)\b(?!\s*[=,])|\w++[ \t]+[%@]"
     rf"|{_DOTTED}(?![ \t]*\}}|\s*[=,]))"
 )
@@ -122,12 +122,12 @@ class Scanner:
         if self.open:
             if len(self.open) > 1 or text[self.open[0]] != "(":
                 return False
-            return (generic and self.previous != ":") or bool(_REGION.match(text, offset))
+            return (generic and self.previous != ":") or bool(REGION_START.match(text, offset))
         if generic or self.previous in ("attributes", "="):
             return False
         if self.previous == self.name and self.name.startswith("linalg."):
             return False
-        if _REGION.match(text, offset):
+        if REGION_START.match(text, offset):
             return True
         bare = self.previous != "}" and _BARE_BRACES.match(text, offset)
         takes_regions = self.previous in ("else", "do") or _TAKES_REGIONS.match(self.name)

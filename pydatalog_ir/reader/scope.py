@@ -6,7 +6,7 @@ import re
 
 from xdsl.ir import Attribute, Region
 
-from pydatalog_ir.reader.ir import TextBlock, TextOp, Value, layout_of, type_of
+from pydatalog_ir.reader.ir import TextBlock, Value, layout_of, type_of
 from pydatalog_ir.reader.source import Source
 from pydatalog_ir.reader.syntax import excerpt
 from pydatalog_ir.reader.types import UNKNOWN, Layout
@@ -48,7 +48,9 @@ class Scope:
             return value
         name = name.removesuffix("#0")
         if name not in self.early:
-            self.early[name] = TextBlock(arg_types=[type_of(UNKNOWN)]).args[0], []
+            stand_in = TextBlock()
+            stand_in.set_arguments([type_of(UNKNOWN)])
+            self.early[name] = stand_in.args[0], []
         value, users = self.early[name]
         users.append(user)
         return value
@@ -86,10 +88,10 @@ class Scope:
         for name, value in zip(block.arg_names, block.args, strict=True):
             self.define(name, value, place)
 
-    def add(self, op: TextOp) -> None:
+    def current_block(self) -> TextBlock:
         if not self._blocks:
             self.start_block(None, [], self.start)
-        self._blocks[-1].add_op(op)
+        return self._blocks[-1]
 
     def close(self) -> Region:
         for label, user in self._wanted.items():

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pydatalog_ir.reader import syntax
 from pydatalog_ir.reader.forms import Form
-from pydatalog_ir.reader.ir import Module, TextOp
+from pydatalog_ir.reader.ir import Module, TextOp, Value
 from pydatalog_ir.reader.results import trailing_types
 from pydatalog_ir.reader.syntax import Malformed
 from pydatalog_ir.reader.types import UNKNOWN, Layout, Types, without_attributes
@@ -29,6 +29,13 @@ def function_type(text: str, types: Types) -> tuple[list[Layout], list[Layout]]:
 
 
 def signature(function: TextOp, module: Module) -> Signature:
+    form = function.form.prototype
+    if form not in module.signatures:
+        module.signatures[form] = _signature(function, module)
+    return module.signatures[form]
+
+
+def _signature(function: TextOp, module: Module) -> Signature:
     form = function.form
     with module.blaming(function):
         arguments, results, attributes = (_generic if form.generic else _custom)(form, module)
@@ -69,6 +76,16 @@ def _keywords(form: Form) -> set[str]:
     return {*re.findall(r"\w+", stated), *form.attributes}
 
 
+def initial_values(op: TextOp) -> list[Value]:
+    """What the region of a global or of an alias gives."""
+    return [value for block in op.blocks() if block.last_op for value in block.last_op.operands]
+
+
+def is_interposable(op: TextOp) -> bool:
+    """The linker may replace this definition by one that does something else."""
+    return op.name.startswith("llvm.") and not _keywords(op.form).isdisjoint(("weak", "linkonce"))
+
+
 class Global(NamedTuple):
     type: Layout
     constant: bool
@@ -95,5 +112,5 @@ def global_of(op: TextOp, module: Module) -> Global:
             module.types.parse(written) if written else UNKNOWN,
             "constant" in words,
             not words & {"private", "internal"},
-            defined or any(op.blocks()),
+            (defined or any(op.blocks())) and not is_interposable(op),
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from pydatalog_ir import limits
 
@@ -43,6 +44,7 @@ def blank_comments(text: str) -> str:
     return _STRING_OR_COMMENT.sub(lambda match: match[1] or " " * len(match[0]), text)
 
 
+@lru_cache(maxsize=256)
 def outline(text: str) -> str:
     """`text` with spaces inside its brackets and strings, so that a search sees the top level."""
     pieces: list[str] = []
