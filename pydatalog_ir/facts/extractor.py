@@ -36,6 +36,10 @@ def _slots(facts: Facts, number: int, site: Site) -> None:
     for side, slots in (("arg", site.args), ("ret", site.rets)):
         for position, slot in enumerate(slots):
             facts.add("activity", number, f"{side}{position}", side, position, slot.activity)
+    if site.kind == "call" and any(result.first_use for result in site.op.results):
+        for slot in site.rets:
+            if slot.activity == "dup" and zero_of(slot.type) is None:
+                facts.add("no_zero", number, "ret0")
     if site.kind != "op":
         return
     for role, result in zip(site.positions().results, site.op.results, strict=True):

@@ -9,16 +9,14 @@ from xdsl.ir import OpResult
 
 from pydatalog_ir.facts import details
 from pydatalog_ir.reader import Module, TextOp, Value, layout_of
+from pydatalog_ir.reader.symbols import initial_values
 
 Entry = tuple[int, TextOp, int, int]
 """Where it is (-1: anywhere), the symbol, and the offset and stride of the address within it."""
 
 
 def initial_addresses(op: TextOp, module: Module) -> Iterator[Entry]:
-    ends = [block.last_op for block in op.blocks()]
-    stack: list[tuple[Value, int, int | None]] = [
-        (value, 0, 0) for end in ends if end for value in end.operands
-    ]
+    stack: list[tuple[Value, int, int | None]] = [(value, 0, 0) for value in initial_values(op)]
     seen = set()
     while stack:
         value, offset, shift = stack.pop()
@@ -28,7 +26,10 @@ def initial_addresses(op: TextOp, module: Module) -> Iterator[Entry]:
         step = cast(TextOp, value.op)
         with module.blaming(step):
             if step.name == "llvm.mlir.addressof":
-                if target := module.lookup(step, step.form.symbol):
+                target = module.lookup(step, step.form.symbol)
+                if target and target.name == "llvm.mlir.alias":
+                    stack += [(given, offset, shift) for given in initial_values(target)]
+                elif target:
                     yield offset, target, shift or 0, int(shift is None)
             else:
                 stack += _sources(step, offset, shift, module)

@@ -6,7 +6,7 @@ from xdsl.ir import BlockArgument
 
 from pydatalog_ir.reader import Module, TextOp, Value, name_of, syntax
 from pydatalog_ir.reader.binders import is_function
-from pydatalog_ir.reader.symbols import global_of
+from pydatalog_ir.reader.symbols import global_of, initial_values
 from pydatalog_ir.reader.syntax import Malformed
 
 _CASTS = {
@@ -95,9 +95,7 @@ def _addressed(value: Value, module: Module) -> TextOp | None:
 
 
 def _initial(symbol: TextOp | None, kind: str) -> list[Value] | None:
-    """What the region of a global or of an alias gives."""
-    ends = [block.last_op for block in symbol.blocks()] if symbol and symbol.name == kind else []
-    return [given for end in ends if end for given in end.operands] or None
+    return initial_values(symbol) if symbol and symbol.name == kind and symbol.regions else None
 
 
 def _incoming(argument: Value) -> list[Value] | None:
