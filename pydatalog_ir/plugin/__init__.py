@@ -1,0 +1,22 @@
+"""The enzyme dialect and the pass `enzyme-activity-opt`, for `xdsl-opt`'s entry point."""
+
+from __future__ import annotations
+
+from xdsl.ir import Dialect
+from xdsl.passes import ModulePass
+from xdsl.universe import Universe
+
+
+def _dialect() -> Dialect:
+    from pydatalog_ir.plugin.dialect import Enzyme
+
+    return Enzyme
+
+
+def _pass() -> type[ModulePass]:
+    from pydatalog_ir.plugin.activity_opt import ActivityOpt
+
+    return ActivityOpt
+
+
+UNIVERSE = Universe(all_dialects={"enzyme": _dialect}, all_passes={"enzyme-activity-opt": _pass})
