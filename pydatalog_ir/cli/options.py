@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from pydatalog_ir import files
+from pydatalog_ir.cli.progress import progress
 from pydatalog_ir.solving import ENGINES, Options
 
 Command = Callable[..., Any]
@@ -66,7 +67,9 @@ def takes_module(command: Command) -> Command:
         options = Options(**{name: given.pop(name) for name in Options._fields})
         if options.function is None and (options.activity, options.ret_activity) != (None, None):
             raise click.UsageError("--activity and --ret-activity need --function")
-        return command(source=files.load(file), options=options, **given)
+        source = files.load(file)
+        with progress():
+            return command(source=source, options=options, **given)
 
     for option in reversed(_SHARED):
         run = option(run)

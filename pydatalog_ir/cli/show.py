@@ -3,26 +3,66 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 import click
 
 from pydatalog_ir.cli.options import takes_module
+from pydatalog_ir.datalog import Origin, Solution
 from pydatalog_ir.reader import Source
-from pydatalog_ir.report.build import WANTED, build_report
+from pydatalog_ir.reader.syntax import excerpt
+from pydatalog_ir.report.build import WANTED, Findings, report_of
+from pydatalog_ir.report.text import TOTALS, report_lines
 from pydatalog_ir.solving import Options, problems, settle
 
 
 @click.command()
 @takes_module
-@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json", "sarif"]),
+    help="How to print the report.  [default: text]",
+)
+@click.option("--json", "as_json", is_flag=True, help="Short for --format json.")
 @click.option("--check", is_flag=True, help="Exit with 1 if there is a demotion or a warning.")
-def show(source: Source, options: Options, as_json: bool, check: bool) -> int:
+@click.option("--profile", is_flag=True, help="Print each rule's time and tuples to stderr.")
+def show(
+    source: Source, options: Options, form: str | None, as_json: bool, check: bool, profile: bool
+) -> int:
     """Print the verdicts and the warnings."""
-    report = build_report(source.name, (settle(p, WANTED) for p in problems(source, options)))
-    verdicts = [verdict for site in report.sites for verdict in site.args + site.rets]
-    if as_json:
+    if as_json and form not in (None, "json"):
+        raise click.UsageError(f"--json and --format {form} cannot be used together")
+    if profile and options.engine != "embedded":
+        raise click.UsageError("--profile needs the embedded engine")
+    form = "json" if as_json else form or "text"
+    wanted = (*WANTED, *TOTALS) if form == "text" else WANTED
+    modules = [Findings(settle(p, wanted, profile=profile)) for p in problems(source, options)]
+    report = report_of(source.name, modules)
+    if form == "text":
+        click.echo("\n".join(report_lines(source.name, modules)))
+    elif form == "json":
         click.echo(json.dumps(report.to_json(), indent=2))
     else:
-        for verdict in verdicts:
-            click.echo(f"{verdict.name}  {verdict.before}  {verdict.after}  {verdict.reason}")
-    return int(check and bool(report.warnings or any(v.before != v.after for v in verdicts)))
+        from pydatalog_ir.report.sarif import to_sarif
+
+        click.echo(json.dumps(to_sarif(report), indent=2))
+    if profile:
+        solutions = (solution for found in modules for solution in found.outcome.solutions)
+        click.echo("\n".join(_profile_lines(solutions)), err=True)
+    demotes = any(v.before != v.after for site in report.sites for v in site.args + site.rets)
+    return int(check and (demotes or bool(report.warnings)))
+
+
+def _profile_lines(solutions: Iterable[Solution]) -> Iterator[str]:
+    totals: dict[Origin, tuple[float, int]] = {}
+    for solution in solutions:
+        for row in solution.profile:
+            seconds, tuples = totals.get(row.clause, (0.0, 0))
+            totals[row.clause] = seconds + row.seconds, tuples + row.tuples
+    yield f"{'ms':>9} {'tuples':>10}  rule"
+    for clause, (seconds, tuples) in sorted(totals.items(), key=lambda item: -item[1][0]):
+        if tuples or seconds >= 1e-4:
+            place = f"{'/'.join(Path(clause.file).parts[-2:])}:{clause.line}"
+            yield f"{seconds * 1e3:9.2f} {tuples:10,}  {place}  {excerpt(clause.text)}"

@@ -5,40 +5,101 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
-from pydatalog_ir.report.model import Diagnostic, Report, SiteReport, Verdict
+from pydatalog_ir.report.model import Report, SiteReport, Verdict
+from pydatalog_ir.report.warnings import warnings_of
+from pydatalog_ir.report.wording import Names, listing, slots
 from pydatalog_ir.solving import Outcome
 
-WANTED = ("reason", "warning", "finding")
+WANTED = ("reason", "warning", "finding", "past_bound")
+
+
+class Findings:
+    """What is reported of one module, still tied to its ops."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        self.outcome = outcome
+        self.problem = outcome.problem
+        self.names = Names(outcome.problem)
+        self.warnings = warnings_of(outcome, self.names)
+        self._reasons = _reasons(outcome)
+        self._bounds = _bounds(outcome)
+        causes = [warning.cause for warning in self.warnings]
+        self._mixed = {n for cause in causes if cause.code == "mixed-activity" for n in cause.sites}
+        self.sites = [self._site(number) for number in range(len(outcome.after))]
+
+    def _site(self, number: int) -> SiteReport:
+        site, verdicts = self.problem.sites[number], []
+        for (name, old), (_, new) in zip(
+            slots(site), slots(self.outcome.after[number]), strict=True
+        ):
+            kept = not new.activity.startswith("const")
+            verdicts.append(
+                Verdict(
+                    self.names.subject(site, name),
+                    old.activity,
+                    new.activity,
+                    self._reasons.get((number, name), "") if old != new else "",
+                    self._bounds.get(number, []) if kept else [],
+                )
+            )
+        return SiteReport(
+            site.callee_name,
+            site.mode,
+            *self.problem.module.source.place(site.op.start),
+            self.names.debug.origin(site.op),
+            verdicts[: len(site.args)],
+            verdicts[len(site.args) :],
+            number in self._mixed,
+        )
 
 
 def build_report(file: str, outcomes: Iterable[Outcome]) -> Report:
-    sites, warnings = [], []
-    for outcome in outcomes:
-        problem, source = outcome.problem, outcome.problem.module.source
-        reasons = defaultdict(set)
-        for solution in outcome.solutions:
-            for number, slot, words in solution["reason"]:
-                reasons[number, slot].add(words)
-        for number, (old, new) in enumerate(zip(problem.sites, outcome.after, strict=True)):
-            args, rets = (
-                [
-                    Verdict(
-                        f"{side}{n}",
-                        a.activity,
-                        b.activity,
-                        ", ".join(sorted(reasons[number, f"{side}{n}"])),
-                    )
-                    for n, (a, b) in enumerate(zip(before, after, strict=True))
-                ]
-                for side, before, after in (
-                    ("arg", old.args, new.args),
-                    ("ret", old.rets, new.rets),
-                )
-            )
-            sites.append(
-                SiteReport(old.callee_name, old.mode, source.place(old.op.start)[0], args, rets)
-            )
-        for code, site, op, subject in sorted(outcome.solutions[0]["warning"]):
-            where = problem.sites[site].op if op < 0 else problem.facts.ops[op]
-            warnings.append(Diagnostic(code, subject, source.place(where.start)[0]))
-    return Report(file, sites, warnings)
+    return report_of(file, map(Findings, outcomes))
+
+
+def report_of(file: str, modules: Iterable[Findings]) -> Report:
+    report = Report(file, [], [])
+    for findings in modules:
+        report.sites.extend(findings.sites)
+        report.warnings.extend(warning.diagnostic for warning in findings.warnings)
+    return report
+
+
+def _reasons(outcome: Outcome) -> dict[tuple[int, str], str]:
+    """The words of the first round that demotes each slot."""
+    found = {}
+    for solution in reversed(outcome.solutions):
+        words = defaultdict(list)
+        for site, slot, reason in sorted(solution["reason"]):
+            words[site, slot].append(reason)
+        for key, (first, *others) in words.items():
+            found[key] = listing([first, *(other.removeprefix("only ") for other in others)])
+    return found
+
+
+def _bounds(outcome: Outcome) -> dict[int, list[str]]:
+    """By site, the bounds that are passed in a function that its code names, at any depth."""
+    passed = defaultdict(set)
+    for function, bound in outcome.solutions[0]["past_bound"]:
+        passed[bound].add(function)
+    if not passed:
+        return {}
+    facts, users = outcome.problem.facts.relations, defaultdict(set)
+    functions = dict(facts["block"])
+    homes = {op: functions[block] for op, _, block in facts["op"]}
+    for relation, column in (("op", 1), ("address_of", 2), ("mentions", 1)):
+        for row in facts.get(relation, ()):
+            users[row[column]].add(homes[row[0]])
+    for holder, _, target, *_ in facts.get("initial_address", ()):
+        users[target].add(holder)
+    found = defaultdict(list)
+    for bound, affected in sorted(passed.items()):
+        pending = list(affected)
+        while pending:
+            new = users[pending.pop()] - affected
+            affected |= new
+            pending += new
+        for site, function, _ in facts["site"]:
+            if function in affected:
+                found[site].append(bound)
+    return found

@@ -1,0 +1,178 @@
+"""What the user calls things: source places, variable names and demangled function names."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, cast
+
+from xdsl.ir import BlockArgument
+
+from pydatalog_ir.reader import Module, TextBlock, TextOp, Value, name_of, syntax
+from pydatalog_ir.report.model import Place
+
+WIDTH = 88
+"""A quoted line is cut to this."""
+_SOURCE_BYTES = 16 << 20
+_HEADER_LINES = 12
+_ALIAS = r"#[\w$.-]+"
+_LOCATION_PART = re.compile(rf"({syntax.STRING})(?::(\d{{1,9}})(?::(\d{{1,9}}))?)?|({_ALIAS})")
+_LIBRARY = re.compile(r"^/usr/|/(?:site-packages|rustc|include/c\+\+|share/julia)/")
+_ARGUMENT_NAME = re.compile(rf"(?:jax\.arg_info|fir\.bindc_name)\s*=\s*({syntax.STRING})")
+_MANGLED = re.compile(r"_[ZR][\w$.]{1,4000}", re.ASCII)
+_FLANG = re.compile(r"_Q(?:[MSFPE][a-z0-9_]*)+")
+
+
+class Quote(NamedTuple):
+    """A line to show: the user's own if it can be read, else the module's."""
+
+    file: str
+    line: int
+    column: int
+    text: str
+    in_module: bool
+
+
+class DebugInfo:
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        self.source = module.source
+        self._origins: dict[str, Place | None] = {"": None}
+        self._files: dict[str, list[str]] = {}
+        self._declarations: dict[int, dict[str, str]] = {}
+
+    def origin(self, op: TextOp) -> Place | None:
+        """Where an op came from. Of inlined code, the innermost place that is the user's own."""
+        if op.loc not in self._origins:
+            places = list(self._places(op.loc))
+            self._origins[op.loc] = min(
+                places,
+                key=lambda place: (not self._lines(place.file), bool(_LIBRARY.search(place.file))),
+                default=None,
+            )
+        return self._origins[op.loc]
+
+    def _places(self, location: str) -> Iterator[Place]:
+        pending, seen = _LOCATION_PART.findall(location)[::-1], set()
+        while pending:
+            file, line, column, alias = pending.pop()
+            if line and int(line):
+                yield Place(syntax.excerpt(syntax.unquote(file), 1000), int(line), int(column or 0))
+            elif alias not in seen and (text := self.module.resolve(alias)).startswith("loc("):
+                seen.add(alias)
+                pending += _LOCATION_PART.findall(text)[::-1]
+
+    def _lines(self, file: str) -> list[str]:
+        """A module may name any file, so only those in its own folder or below are read."""
+        if file not in self._files:
+            self._files[file] = []
+            with suppress(OSError, RuntimeError):
+                own = Path(self.source.name)
+                folder = own.parent.resolve()
+                for name in (file, Path(file).name) if own.is_file() else ():
+                    path = (folder / name).resolve()
+                    near = path.is_relative_to(folder) and path.is_file()
+                    if near and path.stat().st_size <= _SOURCE_BYTES:
+                        self._files[file] = path.read_text("utf-8", "replace").split("\n")
+                        break
+        return self._files[file]
+
+    def quote(self, op: TextOp, focus: str = "") -> Quote:
+        """The line of an op. `focus` is the name of one of its arguments, to be kept in view."""
+        origin = self.origin(op)
+        if origin and origin.line <= len(lines := self._lines(origin.file)):
+            word = re.compile(rf"\b{re.escape(focus)}\b")
+            header = range(origin.line, min(origin.line + _HEADER_LINES, len(lines) + 1))
+            line = next((n for n in header if focus and word.search(lines[n - 1])), origin.line)
+            return Quote(origin.file, line, origin.column, _cut(lines[line - 1], focus), False)
+        text = re.sub(r" loc\((?:#\w+|unknown)\)", "", self.source.line_at(op.start))
+        return Quote(self.source.name, *self.source.place(op.start), _cut(text, focus), True)
+
+    def name(self, value: Value) -> str:
+        """The variable that holds a value, or else its name in the module."""
+        with suppress(syntax.Malformed):
+            if found := self._variable(value) or self._argument_name(value):
+                return syntax.excerpt(found)
+        return syntax.excerpt(name_of(value, self.source))
+
+    def _variable(self, value: Value) -> str:
+        users = [cast(TextOp, use.operation) for use in value.uses]
+        if isinstance(value, BlockArgument):
+            # Unoptimized code describes the stack slot that an argument is stored in.
+            slots = [op.operands[-1] for op in users if op.name == "llvm.store"]
+            users += [
+                cast(TextOp, use.operation)
+                for slot in slots
+                for use in slot.uses
+                if slot is not value and use.operation.name == "llvm.intr.dbg.declare"
+            ]
+        marks = [op for op in users if op.name.startswith("llvm.intr.dbg.")]
+        marks.sort(key=lambda op: ("callsite" in self.module.resolve(op.loc), op.start))
+        for op in marks:
+            written = self.source.text[op.start : op.end]
+            for text in (*map(self.module.resolve, re.findall(_ALIAS, written)), written):
+                if found := re.search(r"di_local_variable\s*(?=<)", text):
+                    fields = syntax.entries(syntax.group(text[found.end() :].rstrip("})"), "<"))
+                    return syntax.unquote(fields.get("name", ""))
+        return ""
+
+    def _argument_name(self, value: Value) -> str:
+        """JAX and flang name an argument in its location or in an attribute."""
+        if not isinstance(value, BlockArgument):
+            return ""
+        written = self._declared(cast(TextBlock, value.block)).get(name_of(value, self.source), "")
+        location = self.module.resolve(syntax.group(written, "(", r"\bloc"))
+        found = _ARGUMENT_NAME.search(written) or re.match(
+            rf"(?:loc\()?({syntax.STRING})(?!:)", location
+        )
+        return syntax.unquote(found[1]) if found else ""
+
+    def _declared(self, block: TextBlock) -> dict[str, str]:
+        """The text that declares each argument of a block."""
+        if id(block) not in self._declarations:
+            found = self._declarations[id(block)] = {}
+            text, owner = self.source.text, cast(TextOp, block.parent_op())
+            header = text[owner.start : owner.region_spans[0][0]].rstrip("{ \t")
+            if text[block.start] == "^" and block.first_op:
+                header = text[block.start : cast(TextOp, block.first_op).start]
+            for item in syntax.items(syntax.group(syntax.blank_comments(header), "(")):
+                found[item.partition(":")[0].strip()] = item
+        return self._declarations[id(block)]
+
+    def symbol(self, name: str) -> str:
+        """A function or a global, given with its `@`, as its programmer wrote it."""
+        name = name.removeprefix("call of ").partition("~")[0]
+        plain = name.removeprefix("@")
+        if _FLANG.fullmatch(plain):
+            name = "::".join(re.findall(r"[a-z0-9_]+", plain[2:]))
+        elif _MANGLED.fullmatch(plain) and self._demangled.get(plain, plain) != plain:
+            name = self._demangled[plain]
+        return syntax.excerpt(name, 72)
+
+    @cached_property
+    def _demangled(self) -> dict[str, str]:
+        return _demangle(name for _, name in self.module.symbols if _MANGLED.fullmatch(name))
+
+
+def _demangle(names: Iterable[str]) -> dict[str, str]:
+    """C++ and Rust names without their parameters, if `c++filt` is installed."""
+    import subprocess
+
+    listed = list(names)
+    with suppress(OSError, ValueError, subprocess.SubprocessError):
+        command = ["c++filt", "--no-params", "--no-strip-underscore"]
+        run = subprocess.run(
+            command, input="\n".join(listed), capture_output=True, text=True, timeout=20
+        )
+        return dict(zip(listed, run.stdout.splitlines(), strict=True))
+    return {}
+
+
+def _cut(line: str, focus: str) -> str:
+    found = re.search(rf"(?<![\w%]){re.escape(focus)}(?!\w)", line := line.strip())
+    if focus and found and found.end() > WIDTH - 4:
+        line = f"{line[: WIDTH // 3]} ... {line[found.start() :]}"
+    return syntax.excerpt(line, WIDTH)

@@ -1,0 +1,123 @@
+"""The report as it is printed: each site's verdicts, the warnings, and what was saved."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from pydatalog_ir.report.build import Findings
+from pydatalog_ir.report.debuginfo import DebugInfo
+from pydatalog_ir.report.model import Place, SiteReport, Verdict
+from pydatalog_ir.report.warnings import Located
+from pydatalog_ir.report.wording import Names, listing, mark, plural, slots
+from pydatalog_ir.sites import Site, functions_with_bodies
+
+TOTALS = ("active_op", "live")
+"""The relations that `savings` needs."""
+
+
+def report_lines(file: str, modules: Sequence[Findings]) -> Iterator[str]:
+    if not any(findings.sites for findings in modules):
+        yield f"{file}: there is no autodiff site"
+        yield f"  help: {no_site_help(modules)}"
+        return
+    count = sum(len(findings.sites) for findings in modules)
+    pairs = ((f, *pair) for f in modules for pair in zip(f.problem.sites, f.sites, strict=True))
+    for number, (findings, site, report) in enumerate(pairs):
+        yield from _site_lines(site, report, findings.names, f"site {number}, " * (count > 1))
+        yield ""
+    for findings in modules:
+        for warning in findings.warnings:
+            yield from warning_lines(warning, findings.names.debug)
+            yield ""
+    yield from savings(modules)
+
+
+def no_site_help(modules: Sequence[Findings]) -> str:
+    names = [
+        findings.names.debug.symbol(op.form.defines or "")
+        for findings in modules
+        for op in functions_with_bodies(findings.problem.module)
+    ]
+    if not names:
+        return "--function NAME analyzes a function that has no site, but none is defined here"
+    return f"analyze a function with --function NAME; this module has {listing(names)}"
+
+
+def _place(file: str, line: int, column: int) -> str:
+    return f"{file}:{line}:{column}" if column else f"{file}:{line}"
+
+
+def _site_lines(site: Site, report: SiteReport, names: Names, number: str) -> Iterator[str]:
+    at = report.origin or Place(names.debug.source.name, report.line, report.column)
+    yield f"{_place(at.file, at.line, at.column)}: {number}{site.mode} mode, {names.callee(site)}"
+    verdicts, rows = report.args + report.rets, []
+    for (slot, _), verdict in zip(slots(site), verdicts, strict=True):
+        change = verdict.before + f" -> {verdict.after}" * (verdict.before != verdict.after)
+        rows.append((slot, "" if verdict.name == slot else verdict.name, change, verdict.reason))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width)
+        yield f"  {'  '.join(cells)}".rstrip()
+    if bounds := next((verdict.bounds for verdict in verdicts if verdict.bounds), None):
+        yield f"  note: past the bound on {listing(bounds)}, so more may be kept than is needed"
+    yield f"  runtime activity: {'needed' if report.runtime_activity else 'not needed'}"
+    if site.kind == "call":
+        for position, verdict in enumerate(report.args):
+            if verdict.before != verdict.after:
+                yield f"  help: {_marker_change(site, position, verdict)}"
+
+
+def _marker_change(site: Site, position: int, verdict: Verdict) -> str:
+    name = "" if verdict.name == f"arg{position}" else f" ({verdict.name})"
+    start = f"for the function's argument {position + 1}{name}, change {mark(site, verdict.before)}"
+    if verdict.before == "active":
+        return f"{start} (or no marker) to enzyme_const; its gradient leaves the result"
+    return f"{start} to enzyme_const and drop its shadow"
+
+
+def warning_lines(warning: Located, debug: DebugInfo) -> Iterator[str]:
+    found, quote = warning.diagnostic, debug.quote(warning.op)
+    yield f"{_place(*quote[:3])}: warning: {found.message} [{found.code}]"
+    yield f"{quote.line:5} | {quote.text}"
+    yield from (f"  note: {note}" for note in found.notes)
+    if not quote.in_module:
+        yield f"  note: the op is at {_place(debug.source.name, found.line, found.column)}"
+    elif origin := found.origin:
+        yield f"  note: compiled from {_place(origin.file, origin.line, origin.column)}"
+    if found.help:
+        yield f"  help: {found.help}"
+
+
+def savings(modules: Sequence[Findings]) -> list[str]:
+    dropped: Counter[str] = Counter()
+    active = total = 0
+    for findings in modules:
+        for site in findings.sites:
+            dropped.update(_dropped(site))
+        solution = findings.outcome.solutions[0]
+        live = {block for (block,) in solution["live"]}
+        ops = {
+            op
+            for op, name, block in findings.problem.facts.relations["op"]
+            if block in live and not name.startswith(("entry", "exit", "llvm.intr.dbg."))
+        }
+        total += len(ops)
+        active += sum(op in ops for (op,) in solution["active_op"])
+    kinds = [kind for kind in ("shadow", "seed", "gradient", "tangent") if dropped[kind]]
+    saved = listing([plural(dropped[kind], kind) for kind in kinds])
+    lines = [f"Can be dropped: {saved}." if saved else "Nothing can be dropped."]
+    if total:
+        inactive = total - active
+        lines.append(f"Inactive: {inactive:,} of {plural(total, 'op')} ({inactive / total:.0%}).")
+    return lines
+
+
+def _dropped(site: SiteReport) -> Iterator[str]:
+    for verdict in site.args:
+        if verdict.before != verdict.after:
+            yield "gradient" if verdict.before == "active" else "shadow"
+    for verdict in site.rets:
+        if verdict.before != verdict.after:
+            dup = "tangent" if site.mode == "forward" else "shadow"
+            yield "seed" if verdict.before.startswith("active") else dup

@@ -1,0 +1,171 @@
+"""Turns the rules' candidate places into warnings, one for each cause."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from pydatalog_ir.reader import TextOp, layout_of
+from pydatalog_ir.reader.syntax import excerpt
+from pydatalog_ir.report.model import Diagnostic
+from pydatalog_ir.report.wording import Names, listing, mark, model_line, plural
+from pydatalog_ir.solving import Outcome
+
+SUMMARIES = {
+    "active-into-const": "A derivative is written to memory that has no shadow, and is lost.",
+    "mixed-activity": "A pointer has a shadow on some paths only.",
+    "unknown-call": "A function or op with no model was assumed to do anything.",
+    "zero-derivative": "A derivative that is asked for is always zero.",
+}
+
+
+class Cause(NamedTuple):
+    """The `warning` rows that have one fix. The most telling op and site come first."""
+
+    code: str
+    subject: str
+    sites: list[int]
+    ops: list[int]
+
+
+class Located(NamedTuple):
+    diagnostic: Diagnostic
+    op: TextOp
+    cause: Cause
+
+
+class _Words(NamedTuple):
+    message: str
+    notes: list[str]
+    help: str
+
+
+def warnings_of(outcome: Outcome, names: Names) -> list[Located]:
+    """In file order. Nothing here depends on the order of rows."""
+    problem, ops = outcome.problem, outcome.problem.facts.ops
+    worded = [(cause, _WORDS[cause.code](cause, names)) for cause in _causes(outcome)]
+    for op, code, message in outcome.solutions[0]["finding"]:
+        cause = Cause(excerpt(code), "", [], [op] if 0 <= op < len(ops) else [])
+        worded.append((cause, _Words(excerpt(message, 300), [], "")))
+    found = []
+    for cause, (message, notes, help) in worded:
+        sites = [problem.sites[number].op for number in cause.sites[:1]]
+        op = ops[cause.ops[0]] if cause.ops else (*sites, problem.module.top)[0]
+        line, column = problem.module.source.place(op.start if cause.ops or sites else 0)
+        origin = names.debug.origin(op)
+        diagnostic = Diagnostic(cause.code, message, line, column, origin, notes, help)
+        found.append(Located(diagnostic, op, cause))
+    return sorted(found, key=lambda w: (w.diagnostic.line, w.diagnostic.message, w.cause))
+
+
+def _causes(outcome: Outcome) -> Iterator[Cause]:
+    first, *later = outcome.solutions
+    rows = {row for row in first["warning"] if row[0] in _WORDS}
+    rows.update(row for each in later for row in each["warning"] if row[0] == "zero-derivative")
+    groups = defaultdict(list)
+    for code, site, op, subject in rows:
+        shared = site < 0 or subject.startswith("@")
+        callee = -1 if shared else outcome.problem.sites[site].callee.start
+        groups[code, subject, callee].append((op < 0, op, site))
+    for (code, subject, _), places in groups.items():
+        places.sort()
+        sites = dict.fromkeys(site for _, _, site in places if site >= 0)
+        yield Cause(code, subject, [*sites], sorted({op for _, op, _ in places if op >= 0}))
+
+
+def _elsewhere(cause: Cause, names: Names) -> list[str]:
+    first, *others = [names.line(names.problem.facts.ops[op]) for op in cause.ops] or [""]
+    others = [line for line in dict.fromkeys(others) if line != first]
+    return [f"also on {listing(others, most=4)}"] if others else []
+
+
+def _other_sites(cause: Cause) -> str:
+    return f" and at {plural(len(cause.sites) - 1, 'other site')}" if cause.sites[1:] else ""
+
+
+def _no_shadow(cause: Cause, names: Names) -> _Words:
+    """The subject's name, why it has no shadow, and how to give it one."""
+    site = names.problem.sites[cause.sites[0]]
+    name = names.subject(site, cause.subject)
+    if cause.subject.startswith("@"):
+        help = f"give {name} a shadow (enzyme_shadow), or pass it as a {mark(site, 'dup')} argument"
+        return _Words(name, [f"{name} is a global with no shadow"], help)
+    note = f"{name} is const {names.site(site)}{_other_sites(cause)}, so it has no shadow"
+    return _Words(
+        name, [note], f"mark {name} {mark(site, 'dup')} and pass a zeroed buffer beside it"
+    )
+
+
+def _active_into_const(cause: Cause, names: Names) -> _Words:
+    name, notes, help = _no_shadow(cause, names)
+    notes += _elsewhere(cause, names)
+    return _Words(f"the derivative that is written to {name} is lost", notes, help)
+
+
+def _mixed_activity(cause: Cause, names: Names) -> _Words:
+    name, notes, help = _no_shadow(cause, names)
+    op = names.problem.facts.ops[cause.ops[0]] if cause.ops else None
+    pointers = [v for v in op.results if layout_of(v).kind == "pointer"] if op else []
+    if op is None:
+        message = f"{name} is returned or kept where a pointer needs a shadow"
+    elif pointers or op.successors or op.regions:
+        merged = names.debug.name(pointers[0]) if len(pointers) == 1 else "a pointer here"
+        message = f"{merged} may point to {name} or to memory that has a shadow"
+    else:
+        message = f"a pointer to {name} is stored in memory that has a shadow"
+    notes += _elsewhere(cause, names)
+    notes.append('Enzyme reports this as "constant memory is stored to a differentiable variable"')
+    return _Words(message, notes, f"{help}, or turn on Enzyme's runtime activity")
+
+
+def unknown_call(name: str, number: int, names: Names) -> tuple[str, str]:
+    """Why the op with this number and name is not followed, and what would settle it."""
+    facts, shown = names.problem.facts, names.debug.symbol(name)
+    op = facts.ops[number]
+    if not name.startswith("@") and op.name.endswith((".call", ".call_indirect", ".invoke")):
+        return (
+            "the target of this call is not known",
+            "call the function by name, or take its address inside the differentiated code",
+        )
+    marks = facts.relations.get("attribute", ())
+    if any(owner == name and word.startswith("enzyme") for owner, word in marks):
+        return (
+            f"{shown} has a custom derivative",
+            "its rule may pass what its body cuts; mark by hand what it does not need",
+        )
+    line = model_line(name, op)
+    return f"{shown} has no model", f"say what it does in a file for --rules, such as: {line}"
+
+
+def _unknown_call(cause: Cause, names: Names) -> _Words:
+    message, help = unknown_call(cause.subject, cause.ops[0], names)
+    note = "it touches a derivative, and is assumed to move anything it can reach anywhere"
+    return _Words(message, [note, *_elsewhere(cause, names)], help)
+
+
+def _zero_derivative(cause: Cause, names: Names) -> _Words:
+    site = names.problem.sites[cause.sites[0]]
+    notes = [f"the same holds at {plural(len(cause.sites) - 1, 'other site')}"]
+    notes = notes if cause.sites[1:] else []
+    if not cause.subject:
+        message = f"nothing in {names.callee(site)} is left to differentiate"
+        note = "no marked argument reaches an output"
+        return _Words(message, [note, *notes], "check the activities, or call the function itself")
+    name = names.subject(site, cause.subject)
+    if cause.subject.startswith("arg"):
+        message, note = f"the gradient of {name} is always zero", f"{name} reaches no output"
+    else:
+        message = f"the tangent of {name} of {names.callee(site)} is always zero"
+        note = f"{name} depends on no marked argument"
+    which = f" --site {cause.sites[0]}" if len(names.problem.sites) > 1 else ""
+    help = f"`analyze why FILE {cause.subject}{which}` shows where the derivative stops"
+    return _Words(message, [note, *notes], help)
+
+
+_WORDS: dict[str, Callable[[Cause, Names], _Words]] = {
+    "active-into-const": _active_into_const,
+    "mixed-activity": _mixed_activity,
+    "unknown-call": _unknown_call,
+    "zero-derivative": _zero_derivative,
+}

@@ -1,0 +1,87 @@
+"""The phrases that reports, warnings and explanations share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from pydatalog_ir.reader import TextOp, Value, layout_of
+from pydatalog_ir.report.debuginfo import DebugInfo
+from pydatalog_ir.sites import Site, Slot
+from pydatalog_ir.solving import Problem
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listing(words: Sequence[str], last: str = "and", most: int = 6) -> str:
+    """`a, b and c`."""
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
+    return f" {last} ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+
+
+def slots(site: Site) -> Iterator[tuple[str, Slot]]:
+    """Each slot, under the name that the rules give it."""
+    for side, listed in (("arg", site.args), ("ret", site.rets)):
+        for position, slot in enumerate(listed):
+            yield f"{side}{position}", slot
+
+
+def argument(site: Site, slot: str) -> Value | None:
+    """The callee's value for a slot, if it is an argument and the callee has a body."""
+    block = next(site.callee.blocks(), None)
+    found = block.args[int(slot[3:]) :] if block and slot.startswith("arg") else ()
+    return found[0] if found else None
+
+
+class Names:
+    """How the things in one problem are spoken of."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.debug = DebugInfo(problem.module)
+
+    def callee(self, site: Site) -> str:
+        return self.debug.symbol(f"@{site.callee_name}") if site.callee_name else "the region"
+
+    def subject(self, site: Site, subject: str) -> str:
+        """A slot or a global."""
+        if not subject.startswith(("arg", "ret")):
+            return self.debug.symbol(subject)
+        value = argument(site, subject)
+        name = subject if value is None else self.debug.name(value)
+        return subject if name in ("%_", f"%{subject}") else name
+
+    def line(self, op: TextOp) -> str:
+        """`line 12`, or the place in the user's program."""
+        if origin := self.debug.origin(op):
+            return f"{origin.file}:{origin.line}"
+        return f"line {self.problem.module.source.place(op.start)[0]}"
+
+    def site(self, site: Site) -> str:
+        if site.kind == "function":
+            return "by --function"
+        return f"at the {'call' if site.kind == 'call' else 'site'} on {self.line(site.op)}"
+
+
+def mark(site: Site, activity: str) -> str:
+    """An activity as the user writes it at this site."""
+    if site.kind != "call":
+        return activity
+    return "enzyme_out" if activity == "active" else f"enzyme_{activity}"
+
+
+def model_line(name: str, op: TextOp) -> str:
+    """The likeliest model of an op or a function, going by its types."""
+    escaped = name.replace("\\", "\\\\").replace('"', '\\"')
+    quoted = '"{}"'.format("".join(c if c.isprintable() else "?" for c in escaped))
+    kinds = [layout_of(value).kind for value in op.operands]
+    pointers = [f"*arg{n}" for n, kind in enumerate(kinds) if kind == "pointer"]
+    if op.results and not pointers:
+        return f"computes({quoted})."
+    sources = [f"arg{n}" for n, kind in enumerate(kinds) if kind == "float"] + pointers
+    targets = ["ret0"] if op.results else pointers
+    if not sources or not targets or sources[0] == targets[-1]:
+        return f"inert({quoted})."
+    return f'flows({quoted}, "{sources[0]}", "{targets[-1]}").'
