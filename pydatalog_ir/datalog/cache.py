@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import marshal
 import os
+import stat
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
@@ -19,6 +20,7 @@ from pydatalog_ir.datalog.embedded import Plan
 
 MAX_ENTRIES = 64
 MAX_BYTES = 64 * 2**20
+MAX_RULE_BYTES = 4 * 2**20
 _CHECKSUM_SIZE = sha256().digest_size
 
 _Entry = tuple[dict[str, bytes], Plan]
@@ -45,6 +47,12 @@ def save(request: object, texts: Mapping[str, str], plan: Plan) -> None:
 
 
 def read_rules(path: Path) -> str:
+    """A pipe is refused: its text would be gone after an entry had been checked against it."""
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise OSError(0, "it is not a regular file")
+    if status.st_size > MAX_RULE_BYTES:
+        raise OSError(0, f"it is larger than {MAX_RULE_BYTES >> 20} MiB")
     return path.read_text(encoding="utf-8-sig")
 
 

@@ -66,5 +66,5 @@ def _check_join(aggregate: Aggregate, outer: Container[str]) -> None:
                 f"a `{aggregate.operator}` over a join cannot have `_`", help
             )
         if variable.name in outer and variable not in columns:
-            message = f"an aggregate over a join must have `{variable.name}` as a positive atom's argument"
+            message = f"`{variable.name}` must be an argument of an atom that this aggregate joins"
             raise variable.place.error(message, help)

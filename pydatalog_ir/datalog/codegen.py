@@ -21,12 +21,9 @@ from pydatalog_ir.datalog.tables import Tables
 
 
 @dataclass(frozen=True)
-class _Trigger:
-    """The code that joins a new row of one relation with the rest of one rule."""
-
+class _RuleCode:
     rule: int
-    setup: list[str]
-    indices: list[str]
+    reads: set[str]
     lines: list[str]
 
 
@@ -54,13 +51,14 @@ class StratumWriter:
         self._code = Code()
 
     def write(self) -> str:
-        self._code.open("def stratum(db, room, proofs, fired, found, seconds):")
         if self._recursive or self._proofs or self._profile:
             self._write_worklist()
         else:
             self._write_single_pass()
-        self._code.add("return room")
-        return "\n".join(self._code.lines)
+        function = Code()
+        function.open("def stratum(db, room, proofs, fired, found, seconds):")
+        function.add(*self.tables.prologue(), *self._code.lines, "return room")
+        return "\n".join(function.lines)
 
     def _own_premises(self, rule: Rule) -> list[Atom]:
         return [atom for atom in rule.premises if atom.relation in self._arities]
@@ -99,9 +97,8 @@ class StratumWriter:
             self._hand_over(MEMBERS, name, tuple(range(arity)), "rows", "rows")
 
     def _write_once(self, rule: Rule, lines: list[str]) -> None:
-        setup, _ = self.tables.take_needs()
         with self._code.block(f"if {self.tables.can_fire(rule)}:"):
-            self._code.add(*setup, *lines)
+            self._code.add(*lines)
 
     def _write_worklist(self) -> None:
         code = self._code
@@ -113,17 +110,16 @@ class StratumWriter:
                 code.add(f"proofs{n} = proofs[{name!r}]")
         for number, rule in self._rules.items():
             if number not in self._recursive:
-                self._write_once(rule, self._join(number, None))
+                self._write_once(rule, self._join(number, None).lines)
 
-        triggers: dict[str, list[_Trigger]] = {name: [] for name in numbers}
+        triggers: dict[str, list[_RuleCode]] = {name: [] for name in numbers}
         for number, rule in self._recursive.items():
             code.add(f"live{number} = bool({self.tables.can_fire(rule)})")
             for atom in self._own_premises(rule):
-                lines = self._join(number, atom)
-                triggers[atom.relation].append(_Trigger(number, *self.tables.take_needs(), lines))
+                triggers[atom.relation].append(self._join(number, atom))
         everything = [trigger for own in triggers.values() for trigger in own]
         for (_, keys), index in self.tables.growing.items():
-            users = dict.fromkeys(f"live{t.rule}" for t in everything if index in t.indices)
+            users = dict.fromkeys(f"live{t.rule}" for t in everything if index in t.reads)
             code.add(f"{index} = {'{}' if keys else '[]'}", f"keep_{index} = {' or '.join(users)}")
 
         with code.block(f"while {' or '.join(f'queue{n}' for n in numbers.values())}:"):
@@ -133,21 +129,17 @@ class StratumWriter:
                 self._write_drain(name, own)
 
         for name, n in numbers.items():
-            self._hand_over(
-                MEMBERS, name, tuple(range(self._arities[name])), f"seen{n}", f"seen{n}"
-            )
+            columns = tuple(range(self._arities[name]))
+            self._hand_over(MEMBERS, name, columns, f"seen{n}", f"seen{n}")
         for (name, keys), index in self.tables.growing.items():
             self._hand_over(GROUPS, name, keys, index, f"keep_{index}")
 
-    def _write_drain(self, name: str, triggers: list[_Trigger]) -> None:
+    def _write_drain(self, name: str, triggers: list[_RuleCode]) -> None:
         """Each waiting row enters the indices and then meets the rows that entered before it."""
         code = self._code
         n = self.tables.numbers[name]
         waiting = f"queue{n}[:level{n}]" if self._proofs else f"queue{n}"
         with code.block(f"if level{n}:" if self._proofs else f"if queue{n}:"):
-            if fetches := [trigger for trigger in triggers if trigger.setup]:
-                with code.block(f"if not rows{n}:"):
-                    code.add(*(f"if live{t.rule}: {'; '.join(t.setup)}" for t in fetches))
             if triggers:
                 with code.block(f"for new in {waiting}:"):
                     code.add(f"{pack([f'c{at}' for at in range(self._arities[name])])} = new")
@@ -170,7 +162,7 @@ class StratumWriter:
                 else:
                     self._code.add(f"{index}.append(new)")
 
-    def _join(self, number: int, start: Atom | None) -> list[str]:
+    def _join(self, number: int, start: Atom | None) -> _RuleCode:
         """The code of a rule; with `start`, for a row of that atom that is in c0, c1, ..."""
         rule = self._rules[number]
         names = {}
@@ -183,9 +175,10 @@ class StratumWriter:
         steps += schedule(rule, start)
         join = Join(self.tables, names, witnesses=self._proofs)
         join.write(steps, rule.head, self._conclusion(number, join, steps))
+        lines = join.code.lines
         if self._profile:
-            return ["began = clock()", *join.code.lines, f"seconds[{number}] += clock() - began"]
-        return join.code.lines
+            lines = ["began = clock()", *lines, f"seconds[{number}] += clock() - began"]
+        return _RuleCode(number, join.reads, lines)
 
     def _conclusion(self, number: int, join: Join, steps: list[Step]) -> list[str]:
         rule = self._rules[number]

@@ -45,6 +45,7 @@ class Join:
     def __init__(self, tables: Tables, names: Mapping[str, str], *, witnesses: bool) -> None:
         self.code = Code()
         self.python = Expressions(names)
+        self.reads: set[str] = set()
         self._tables = tables
         self._witnesses = witnesses
 
@@ -85,6 +86,13 @@ class Join:
             case Fold():
                 self._fold(step)
 
+    def _read(self, table: str) -> str:
+        """A stored table is fetched where it is read, so one that is never reached is not built."""
+        self.reads.add(table)
+        if table in self._tables.fetches:
+            self.code.add(self._tables.fetches[table])
+        return table
+
     def _assign(self, variable: Term, value: str) -> None:
         self.code.add(f"{self.python.value(variable)} = {value}")
 
@@ -96,16 +104,20 @@ class Join:
         terms = enumerate(step.atom.terms)
         return pack(["_" if at in step.keys else self.python.value(term) for at, term in terms])
 
-    def _scan(self, scan: Scan) -> None:
+    def _matches(self, scan: Scan) -> str:
         columns, key = self._key(scan)
         if not columns:
-            rows = self._tables.rows(scan.atom)
-        elif len(columns) == 1:
-            groups = self._tables.groups(scan.atom, columns)
+            return self._read(self._tables.rows(scan.atom))
+        return f"{self._read(self._tables.groups(scan.atom, columns))}.get({key}, ())"
+
+    def _scan(self, scan: Scan) -> None:
+        columns, key = self._key(scan)
+        if len(columns) == 1:  # A test is cheaper than a call, and the key costs nothing to build.
+            groups = self._read(self._tables.groups(scan.atom, columns))
             self.code.open(f"if {key} in {groups}:")
             rows = f"{groups}[{key}]"
         else:
-            rows = f"{self._tables.groups(scan.atom, columns)}.get({key}, ())"
+            rows = self._matches(scan)
         self.code.open(f"for {self._pattern(scan)} in {rows}:")
 
     def _probe(self, probe: Probe, witnesses: bool) -> None:
@@ -114,36 +126,38 @@ class Join:
         sign = "not " if atom.negated else ""
         witness = witnesses and not atom.negated and len(probe.keys) < len(atom.terms)
         if not columns:
-            rows = self._tables.rows(atom)
+            rows = self._read(self._tables.rows(atom))
             self.code.open(f"if {sign}{rows}:")
         elif witness:
-            groups = self._tables.groups(atom, columns)
+            groups = self._read(self._tables.groups(atom, columns))
             self.code.open(f"if {key} in {groups}:")
             rows = f"{groups}[{key}]"
         else:
-            self.code.open(f"if {key} {sign}in {self._tables.members(atom, columns)}:")
+            members = self._read(self._tables.members(atom, columns))
+            self.code.open(f"if {key} {sign}in {members}:")
         if witness:
             self.code.add(f"{self._pattern(probe)} = next(iter({rows}))")
 
     def _extreme(self, step: Extreme) -> None:
         columns, key = self._key(step)
-        self.code.open(
-            f"if run := {self._tables.ordered(step.atom, columns, step.column)}.get({key}):"
-        )
+        ordered = self._read(self._tables.ordered(step.atom, columns, step.column))
+        self.code.open(f"if run := {ordered}.get({key}):")
         cuts: dict[str, list[str]] = {"<": [], ">": []}
         for operator, limit in step.bounds:
             search = "bisect_left" if operator in ("<", ">=") else "bisect_right"
             cuts[operator[0]].append(f"{search}(run, {self.python.value(limit)})")
         start, end = _tightest("max", cuts[">"], "0"), _tightest("min", cuts["<"], "len(run)")
         self.code.open(f"if (start := {start}) < (end := {end}):")
-        self._assign(
-            step.atom.terms[step.column], "run[end - 1]" if step.greatest else "run[start]"
-        )
+        found = "run[end - 1]" if step.greatest else "run[start]"
+        self._assign(step.atom.terms[step.column], found)
 
     def _fold(self, fold: Fold) -> None:
         reduction = fold.reduction
         result = self.python.value(reduction.result)
-        if any(isinstance(step, Scan) for step in fold.steps):
+        first, *rest = fold.steps
+        if reduction.operator == "count" and isinstance(first, Scan) and not rest:
+            self._assign(reduction.result, f"len({self._matches(first)})")
+        elif any(isinstance(step, Scan) for step in fold.steps):
             memo, key = self._tables.memo(), self.python.row(reduction.injected)
             self.code.add(f"if {key} in {memo}: {result} = {memo}[{key}]")
             with self.code.block("else:"):

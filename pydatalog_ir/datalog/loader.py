@@ -86,7 +86,7 @@ class _Reader:
         return self.parse(text, str(path))
 
     def parse(self, text: str, file: str) -> list[Item]:
-        items = parse_file(text, file)
+        items = list(parse_file(text, file))
         nested = [m for item in items if isinstance(item, Component) for m in item.members]
         spans = (item.span for item in items + nested if isinstance(item, Include | InputOutput))
         self.sources.append(Source(file, text, tuple(spans)))

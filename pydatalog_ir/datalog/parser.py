@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, product
 from math import prod
 from typing import Any
@@ -72,8 +72,9 @@ class Instance:
 Item = Member | syntax.Type | Include | Component | Instance
 
 
-def parse_file(text: str, file: str) -> list[Item]:
-    items: list[Item] = _parse(text, file, "file")
+@lru_cache(maxsize=256)
+def parse_file(text: str, file: str) -> tuple[Item, ...]:
+    items: tuple[Item, ...] = _parse(text, file, "file")
     return items
 
 
@@ -186,8 +187,8 @@ class _Builder(Transformer_NonRecursive[Token, Any]):
         if alternatives > MAX_ALTERNATIVES:
             raise self._at(meta).error(f"this body has more than {MAX_ALTERNATIVES} alternatives")
 
-    def file(self, meta: Meta, *items: Item | None) -> list[Item]:
-        return [item for item in items if item]
+    def file(self, meta: Meta, *items: Item | None) -> tuple[Item, ...]:
+        return tuple(filter(None, items))
 
     def goal(self, meta: Meta, body: Alternatives) -> Clause:
         return self._clause(meta, (), body)

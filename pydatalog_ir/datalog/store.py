@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from itertools import repeat
+from itertools import islice, repeat
 from operator import itemgetter
 from typing import Any
 
@@ -14,6 +14,8 @@ SELECTION = "selection"  # The rows that have the values `detail` in `columns`.
 MEMBERS = "members"  # A container of what the rows have in `columns`.
 GROUPS = "groups"  # The rows by what they have in `columns`.
 ORDERED = "ordered"  # By the same key, the sorted values of the column `detail`.
+
+_SAMPLE = 1000
 
 
 class Store(dict[Spec, Any]):
@@ -33,7 +35,9 @@ class Store(dict[Spec, Any]):
         elif kind == MEMBERS:
             built = self.get(grouped) or set(_project(rows, arity, columns))
         elif kind == GROUPS:
-            built = _group(_project(rows, arity, columns), rows)
+            built = _group_distinct(rows, arity, columns) or _group(
+                _project(rows, arity, columns), rows
+            )
         else:
             built = _group(_project(rows, arity, columns), _project(rows, arity, (detail,)))
             for values in built.values():
@@ -54,6 +58,16 @@ def _project(rows: Collection[Any], arity: int, columns: tuple[int, ...]) -> Ite
     if len(columns) == arity:
         return rows
     return map(itemgetter(*columns), rows) if columns else repeat((), len(rows))
+
+
+def _group_distinct(
+    rows: Collection[Any], arity: int, columns: tuple[int, ...]
+) -> dict[Any, tuple[Any]] | None:
+    """The groups if no two rows share a key: tuples are smaller than lists, and faster to make."""
+    if len(rows) < _SAMPLE or len(set(islice(_project(rows, arity, columns), _SAMPLE))) < _SAMPLE:
+        return None
+    groups = dict(zip(_project(rows, arity, columns), zip(rows), strict=True))
+    return groups if len(groups) == len(rows) else None
 
 
 def _group(keys: Iterable[Any], values: Iterable[Any]) -> dict[Any, list[Any]]:

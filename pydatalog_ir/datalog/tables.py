@@ -19,15 +19,12 @@ class Tables:
         self.numbers = {name: number for number, name in enumerate(stratum.relations)}
         self.stored: dict[Spec, str] = {}
         self.growing: dict[tuple[str, tuple[int, ...]], str] = {}
-        self._setup: dict[str, None] = {}
-        self._used: dict[str, None] = {}
-        self._memos = 0
+        self.fetches: dict[str, str] = {}
+        self._memos: list[str] = []
 
-    def take_needs(self) -> tuple[list[str], list[str]]:
-        """The statements and the growing indices that joins have needed since the last call."""
-        needs = list(self._setup), list(self._used)
-        self._setup, self._used = {}, {}
-        return needs
+    def prologue(self) -> list[str]:
+        tables = [f"{name} = None" for name in self.fetches]
+        return tables + [f"{name} = {{}}" for name in self._memos]
 
     def can_fire(self, rule: Rule) -> str:
         """A condition: no premise from a lower stratum is without rows."""
@@ -62,9 +59,8 @@ class Tables:
         return self._fetch((ORDERED, self._source(atom), len(atom.terms), keys, column))
 
     def memo(self) -> str:
-        self._memos += 1
-        self._setup[f"memo{self._memos} = {{}}"] = None
-        return f"memo{self._memos}"
+        self._memos.append(f"memo{len(self._memos)}")
+        return self._memos[-1]
 
     def _selected(self, atom: Atom) -> dict[int, str | int]:
         """The constants that pick an atom's rows once, so that no index holds the other rows."""
@@ -83,10 +79,9 @@ class Tables:
         return self.stored.setdefault(spec, f"table{len(self.stored)}")
 
     def _fetch(self, spec: Spec) -> str:
-        self._setup[f"{self._name(spec)} = db[{spec!r}]"] = None
-        return self._name(spec)
+        name = self._name(spec)
+        self.fetches[name] = f"if {name} is None: {name} = db[{spec!r}]"
+        return name
 
     def _grow(self, atom: Atom, keys: tuple[int, ...]) -> str:
-        name = self.growing.setdefault((atom.relation, keys), f"index{len(self.growing)}")
-        self._used[name] = None
-        return name
+        return self.growing.setdefault((atom.relation, keys), f"index{len(self.growing)}")
