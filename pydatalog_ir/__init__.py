@@ -3,7 +3,29 @@
 The names exported here are the public interface. Every submodule is internal.
 """
 
-from pydatalog_ir.api import analyze, optimize
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from pydatalog_ir.api import analyze, optimize, relations
 from pydatalog_ir.errors import InputError
 
-__all__ = ["InputError", "analyze", "optimize"]
+if TYPE_CHECKING:
+    from pydatalog_ir.report.model import Diagnostic, Report, SiteReport, Verdict
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module("pydatalog_ir.report.model"), name)
+
+
+__all__ = [
+    "Diagnostic",
+    "InputError",
+    "Report",
+    "SiteReport",
+    "Verdict",
+    "analyze",
+    "optimize",
+    "relations",
+]

@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from pydatalog_ir import files
+from pydatalog_ir.errors import InputError
 from pydatalog_ir.reader import Source
-from pydatalog_ir.solving import Options, problems, settle
+from pydatalog_ir.solving import Options, Problem, problems, settle
 from pydatalog_ir.solving.verdicts import optimized
 
 if TYPE_CHECKING:
+    from pydatalog_ir.authoring.queries import Relations
     from pydatalog_ir.report.model import Report
 
 
@@ -44,3 +46,13 @@ def analyze(module: str | Path, **choices: Unpack[Choices]) -> Report:
 def optimize(module: str | Path, **choices: Unpack[Choices]) -> str:
     """The module's text with the demotions applied."""
     return optimized(_source(module), Options(**choices))
+
+
+def relations(module: str | Path, *names: str, **choices: Unpack[Choices]) -> Relations:
+    """The rows of the named relations; by default, of the `@read` ones and those of `rules`."""
+    from pydatalog_ir.authoring.queries import solve_relations
+
+    source, options = _source(module), Options(**choices)
+    if options.split_input_file:
+        raise InputError("relations are about one module, not a split file", source.name)
+    return solve_relations(Problem.of(source, options), names)

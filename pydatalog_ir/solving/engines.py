@@ -7,6 +7,8 @@ from functools import cache
 from pathlib import Path
 
 from pydatalog_ir import datalog
+from pydatalog_ir.authoring.models import check_findings, check_models
+from pydatalog_ir.authoring.ruleset import ExtendedRules
 from pydatalog_ir.datalog import Rules, Solution
 from pydatalog_ir.errors import InputError
 from pydatalog_ir.solving.options import Options
@@ -27,15 +29,18 @@ def _builtin() -> Rules:
 
 def load_rules(extra: Sequence[str | Path] = ()) -> Rules:
     """The built-in rules, and those in `extra`: files, or folders of `.dl` files."""
-    if not extra:
-        return _builtin()
-    paths = [builtin_rules()]
-    for path in map(Path, extra):
+    return extended_rules(extra) if extra else _builtin()
+
+
+def extended_rules(extra: Sequence[str | Path], text: str = "") -> ExtendedRules:
+    """As `load_rules`, with the rules in `text` as one more file of the user's."""
+    paths = []
+    for path in map(Path, [extra] if isinstance(extra, str | Path) else extra):
         found = sorted(path.rglob("*.dl")) if path.is_dir() else [path]
         if not found:
             raise InputError("this folder has no .dl file", str(path))
         paths += found
-    return Rules(paths)
+    return ExtendedRules(_builtin(), paths, text)
 
 
 def run(
@@ -48,26 +53,18 @@ def run(
 ) -> Solution:
     rules = load_rules(options.rules)
     if options.rules:
-        _check_places(rules, facts)
+        check_models(rules, facts)
     if options.engine == "imperative" and not (proofs or profile):
         from pydatalog_ir import imperative
 
-        return imperative.solve(rules, facts, wanted)
-    engine = "embedded" if options.engine == "imperative" else options.engine
-    return datalog.solve(
-        rules, facts, wanted, engine=engine, jobs=options.jobs, proofs=proofs, profile=profile
-    )
-
-
-def _check_places(rules: Rules, facts: datalog.Facts) -> None:
-    """A misspelt place would make a model say less than its author meant, which is unsound."""
-    if datalog.solve(rules, facts, ["bad_place"])["bad_place"]:
-        solution = datalog.solve(rules, facts, ["bad_place"], proofs=True)
-        row = min(solution["bad_place"])
-        found = solution.derivation("bad_place", row)
-        model = found and solution.derivation(*found.premises[0])
-        raise InputError(
-            f'the model of {row[0]} cannot use the place "{row[1]}" there',
-            *(model.clause[:3] if model else (str(rules.paths[-1]), 1, 1)),
-            help='a place is like "arg0", "args", "ret0", "*arg1" or, as a source, "const"',
+        solution: Solution = imperative.solve(rules, facts, wanted)
+        if options.rules and "finding" in wanted:  # A user's checks exist only as rules.
+            solution = Solution({**solution, **datalog.solve(rules, facts, ["finding"])})
+    else:
+        engine = "embedded" if options.engine == "imperative" else options.engine
+        solution = datalog.solve(
+            rules, facts, wanted, engine=engine, jobs=options.jobs, proofs=proofs, profile=profile
         )
+    if options.rules and "finding" in wanted:
+        check_findings(rules, facts, solution["finding"])
+    return solution

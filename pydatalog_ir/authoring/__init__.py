@@ -1,0 +1,1 @@
+"""Tools for rule authors: linking, checks, tests, queries, fact files and the reference."""
