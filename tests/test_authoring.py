@@ -68,6 +68,7 @@ def test_the_reference_is_current():
         ('copies(f, "arg0", "*ret") :- declared(f).', 19, 'no place "*ret"'),
         ('allocates("@f", "const").', 17, "only be a source"),
         ('flows("@f", cat("arg", "x"), "ret0").', 1, 'place "argx"'),
+        (".decl Op(o: Op)", 10, "unknown type `Op`"),
         (".decl a() a() :- !a().", 19, "negation"),
         ('inert("@g"). inert(f) :- op(o, f, _), result(o, _, _, n), !active(_, n).', 14, "cycle"),
     ],
@@ -116,11 +117,13 @@ CLASHING = """
 .init cells = Reaching
 .decl flow(flow: Object, n: Slot)
 .decl own_flow(o: Op)
+.decl variables(o: Op)
 .decl demoted(o: Op)
 flow("flow", 1).
 own_flow(o) :- op(o, "math.sqrt", _), operand(o, _, _, n), active(s, n), activity(s, _, _, _, _).
 cells.flow(o) :- own_flow(o).
-demoted(o) :- cells.flow(o).
+variables(o) :- cells.flow(o).
+demoted(o) :- variables(o).
 finding(o, "mine", as(flow, symbol)) :- demoted(o), flow(flow, 1).
 """
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 from itertools import chain
 
+from pydatalog_ir.authoring.renaming import declared
 from pydatalog_ir.datalog.checker import check
 from pydatalog_ir.datalog.syntax import Atom, Cast, Place, Program, Relation, walk
 from pydatalog_ir.errors import InputError
@@ -50,10 +51,11 @@ def check_against_interface(own: Program, builtin: Program) -> None:
             if isinstance(atom, Atom) and atom.relation in internal:
                 raise _internal(atom, public)
 
-    # A user's type may hide a public one that the public relations still have.
-    hidden = {name: f"built-in {name}" for name in public.types if name in own.types}
+    # Any name of the user's hides a public one, even a type that public relations still have.
+    names = declared(own)
+    hidden = {name: f"built-in {name}" for name in public.types if name in names}
     types = {hidden.get(n, n): replace(t, name=hidden.get(n, n)) for n, t in public.types.items()}
-    relations = {name: _retyped(each, hidden) for name, each in public.relations.items()}
+    relations = {n: _retyped(r, hidden) for n, r in public.relations.items() if n not in names}
     check(replace(own, types={**types, **own.types}, relations={**relations, **own.relations}))
 
 

@@ -17,10 +17,10 @@ _NAME_FIELD = {Atom: "relation", Cast: "type", Column: "type", Relation: "name",
 
 
 def fresh_names(own: Program, builtin: Program) -> dict[str, str]:
-    """A name that nothing uses, for each one that both programs declare as the same kind."""
+    """A name that nothing uses, for each one that both programs declare."""
     taken = {word for s in (*own.sources, *builtin.sources) for word in TOKEN.findall(s.text)}
     names = {}
-    for _, name in sorted(_declared(own) & _declared(builtin)):
+    for name in sorted(declared(own) & declared(builtin)):
         fresh = name
         while fresh in taken:
             fresh = f"own_{fresh}"
@@ -29,12 +29,12 @@ def fresh_names(own: Program, builtin: Program) -> dict[str, str]:
     return names
 
 
-def _declared(program: Program) -> set[tuple[str, str]]:
-    found = {("type", name) for name in program.types}
-    found |= {("relation", name) for name in program.relations if "." not in name}
+def declared(program: Program) -> set[str]:
+    """Types, relations, components and instances: Soufflé has one namespace for them all."""
+    found = {name for name in (*program.types, *program.relations) if "." not in name}
     for source in program.sources:
         code = TOKEN.sub(lambda token: " " if token[0][0] in '"/' else token[0], source.text)
-        found.update(re.findall(r"\.(comp|init)[ \t]\s*([\w?]+)", code))
+        found.update(re.findall(r"\.(?:comp|init)[ \t]\s*([\w?]+)", code))
     return found
 
 
