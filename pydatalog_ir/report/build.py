@@ -85,7 +85,7 @@ def _bounds(outcome: Outcome) -> dict[int, list[str]]:
     if not passed:
         return {}
     facts, users = outcome.problem.facts.relations, defaultdict(set)
-    functions = dict(facts["block"])
+    functions: dict[int, str] = dict(facts["block"])
     homes = {op: functions[block] for op, _, block in facts["op"]}
     for relation, column in (("op", 1), ("address_of", 2), ("mentions", 1)):
         for row in facts.get(relation, ()):

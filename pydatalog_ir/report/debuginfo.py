@@ -173,6 +173,6 @@ def _demangle(names: Iterable[str]) -> dict[str, str]:
 
 def _cut(line: str, focus: str) -> str:
     found = re.search(rf"(?<![\w%]){re.escape(focus)}(?!\w)", line := line.strip())
-    if focus and found and found.end() > WIDTH - 4:
+    if focus and found and len(line) > WIDTH and found.end() > WIDTH - 4:
         line = f"{line[: WIDTH // 3]} ... {line[found.start() :]}"
     return syntax.excerpt(line, WIDTH)

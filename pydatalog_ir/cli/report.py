@@ -1,0 +1,32 @@
+"""`analyze report`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+import click
+
+from pydatalog_ir import files
+from pydatalog_ir.cli.options import FILE, takes_module
+from pydatalog_ir.explain.evidence import WANTED
+from pydatalog_ir.explain.page import render_page
+from pydatalog_ir.reader import Source
+from pydatalog_ir.report.build import Findings
+from pydatalog_ir.report.text import TOTALS
+from pydatalog_ir.solving import Options, problems, settle
+
+
+@click.command()
+@takes_module
+@click.option("-o", "--output", type=FILE, metavar="OUT", required=True, help="The page to write.")
+def report(source: Source, options: Options, output: Path) -> None:
+    """Write the verdicts and their paths as one HTML page."""
+    if output.exists() and Path(source.name).exists() and output.samefile(source.name):
+        raise click.UsageError("the page would replace the module; give -o another name")
+    modules = [Findings(settle(p, (*WANTED, *TOTALS))) for p in problems(source, options)]
+    page = render_page(source.name, modules)
+    if str(output) == "-":
+        sys.stdout.buffer.write(page.encode())
+    else:
+        files.save(output, page)

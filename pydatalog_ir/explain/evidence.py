@@ -1,0 +1,74 @@
+"""The analysis solved once more, with proofs and with the relations of rules/explain/."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydatalog_ir import datalog
+from pydatalog_ir.authoring.ruleset import ExtendedRules
+from pydatalog_ir.datalog import Row, Rules
+from pydatalog_ir.report import build
+from pydatalog_ir.solving.engines import builtin_rules, extended_rules
+
+WANTED = (*build.WANTED, "kept_for")
+"""What each round of the verdicts must hold."""
+_RELATIONS = (
+    *("kept_for", "demoted", "reason", "labelled", "marked", "slot_input", "slot_output"),
+    *("arrives", "departs", "known_arrives", "known_departs", "handled_by", "alias_read"),
+    *("ends", "begins", "drawn_from", "evidence"),
+)
+VALUES = ("varied", "useful", "active")
+"""More relations, for questions about values."""
+
+
+@cache
+def _explaining() -> Rules:
+    return Rules([builtin_rules(), *sorted(builtin_rules().with_name("explain").glob("*.dl"))])
+
+
+def _rules(extra: Sequence[str | Path]) -> Rules:
+    if not extra:
+        return _explaining()
+    return ExtendedRules(_explaining(), extended_rules(extra).own_paths)
+
+
+class Evidence:
+    def __init__(
+        self, findings: build.Findings, more: Collection[str] = (), asked: Sequence[str] = ()
+    ) -> None:
+        self.findings = findings
+        self.names = findings.names
+        self.problem = problem = findings.problem
+        self.ops = problem.facts.ops
+        self.functions = {site: function for site, function, _ in problem.facts.relations["site"]}
+        self.op_names = {op: name for op, name, _ in problem.facts.relations["op"]}
+        self.finally_kept = set(findings.outcome.solutions[-1]["kept_for"])
+        rules = _rules(problem.options.rules)
+        facts = {**problem.facts.relations, "asked": [(node,) for node in asked]}
+        self.solution = datalog.solve(rules, facts, {*_RELATIONS, *more}, proofs=True)
+        self._indices: dict[tuple[str, int], dict[Row, list[Row]]] = {}
+        self._ranks: dict[str, dict[Row, int]] = {}
+
+    def rows(self, relation: str, *prefix: Any) -> list[Row]:
+        """The other columns of the rows that start with `prefix`, in the order of derivation."""
+        width = len(prefix)
+        if (relation, width) not in self._indices:
+            index = self._indices[relation, width] = defaultdict(list)
+            for row in self.solution[relation]:
+                index[row[:width]].append(row[width:])
+        return self._indices[relation, width].get(prefix, [])
+
+    def earliest(self, relation: str, candidates: Collection[Row]) -> Row | None:
+        """The candidate that was derived first. Searches go breadth first, so it is the nearest."""
+        if relation not in self._ranks:
+            self._ranks[relation] = {row: n for n, row in enumerate(self.solution[relation])}
+        ranks = self._ranks[relation]
+        return min((row for row in candidates if row in ranks), key=ranks.__getitem__, default=None)
+
+    def premises(self, relation: str, row: Row) -> tuple[tuple[str, Row], ...]:
+        found = self.solution.derivation(relation, row)
+        return found.premises if found else ()

@@ -1,0 +1,24 @@
+"""The report as one HTML page that needs no network."""
+
+from __future__ import annotations
+
+import json
+from base64 import b64encode
+from collections.abc import Sequence
+from hashlib import sha256
+from importlib.resources import files
+from string import Template
+
+from pydatalog_ir.explain.page.data import page_data
+from pydatalog_ir.report.build import Findings
+
+
+def render_page(file: str, modules: Sequence[Findings]) -> str:
+    """All that comes from the module is in one JSON block, which the script shows as text."""
+    html, style, script = (
+        files(__name__).joinpath(f"page.{kind}").read_text("utf-8")
+        for kind in ("html", "css", "js")
+    )
+    data = json.dumps(page_data(file, modules), separators=(",", ":")).replace("<", "\\u003c")
+    digest = b64encode(sha256(script.encode()).digest()).decode()
+    return Template(html).substitute(style=style, script=script, digest=digest, data=data)

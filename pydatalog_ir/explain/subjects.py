@@ -1,0 +1,105 @@
+"""Finds what the user asks about: a site, and one of its slots or values."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from difflib import get_close_matches
+from typing import NamedTuple, cast
+
+from xdsl.ir import OpResult
+
+from pydatalog_ir.reader import TextOp, Value, layout_of, name_of
+from pydatalog_ir.reader.syntax import excerpt
+from pydatalog_ir.report.build import Findings
+from pydatalog_ir.report.text import no_site_help
+from pydatalog_ir.report.wording import Names, argument, listing, slots
+from pydatalog_ir.sites import Site
+
+
+class Asked(NamedTuple):
+    """A value that is not a slot."""
+
+    value: Value
+    nodes: list[str]
+
+
+def choose_site(modules: Sequence[Findings], wanted: str | None) -> tuple[Findings, int]:
+    """`wanted` is a site's number in the report, `:LINE`, or the name of its function."""
+    source = modules[0].problem.module.source
+    every = [(findings, n) for findings in modules for n in range(len(findings.sites))]
+    if not every:
+        raise source.error(0, "there is no autodiff site", no_site_help(modules))
+    matches, described = [], []
+    for number, (findings, own) in enumerate(every):
+        site, report = findings.problem.sites[own], findings.sites[own]
+        callee = findings.names.callee(site)
+        described.append(f"{number} ({callee} on line {report.line})")
+        if wanted in (None, f"{number}", f":{report.line}", callee, f"@{site.callee_name}") or (
+            wanted == site.callee_name
+        ):
+            matches.append(number)
+    if len(matches) == 1:
+        return every[matches[0]]
+    help = f"add --site {listing([described[n] for n in matches] or described, 'or')}"
+    if matches:
+        raise source.error(0, f"there are {len(matches)} sites to choose from", help)
+    raise source.error(0, f"there is no site {excerpt(wanted or '')}", help)
+
+
+def choose_subject(names: Names, site: Site, text: str) -> str | Asked:
+    """A slot, or a value: `%name`, with `@function:` before it or `:LINE` after it if need be."""
+    known = _slot_names(names, site)
+    for spelling in (text, f"%{text}"):
+        if spelling in known:
+            return known[spelling]
+    match = re.fullmatch(r"(?:@(.+):)?(.*?)(?::(\d{1,9}))?", text, re.DOTALL)
+    assert match
+    function, name, line = match.groups()
+    source, values = names.debug.source, names.problem.facts.values
+    spellings = [(name_of(value, source), names.debug.name(value)) for value in values]
+    found = [n for n, own in enumerate(spellings) if name in own or f"%{name}" in own]
+    if line:
+        found = [n for n in found if source.place(definition(values[n]).start)[0] == int(line)]
+    if function:
+        found = [n for n in found if function_of(definition(values[n])).form.defines == function]
+    found = [n for n in found if function_of(definition(values[n])) is site.callee] or found
+    if len(found) == 1:
+        lanes = len(layout_of(values[found[0]]).lanes)
+        stem = f"v{found[0]}"
+        return Asked(
+            values[found[0]], [f"{stem}.{n}" for n in range(lanes)] if lanes > 1 else [stem]
+        )
+    if found:
+        places = sorted((definition(values[n]).start, spellings[n][0]) for n in found)
+        options = [f"{own}:{source.place(start)[0]}" for start, own in places]
+        message = f"{len(found)} values are called {excerpt(text)}"
+        raise source.error(site.op.start, message, f"ask for {listing(options, 'or')}")
+    choices = {*known, *(own for pair in spellings for own in pair)}
+    close = [own for own in get_close_matches(name[:200], choices, 3, 0.7) if own != text]
+    listed = listing([names.subject(site, slot) for slot, _ in slots(site)], most=12)
+    help = (
+        f"did you mean {listing(close, 'or')}? " * bool(close) + f"the slots are {listed or 'none'}"
+    )
+    message = f"{names.callee(site)} has no argument, result or value called {excerpt(text)}"
+    raise source.error(site.op.start, message, help)
+
+
+def _slot_names(names: Names, site: Site) -> dict[str, str]:
+    known = {"ret": "ret0", "result": "ret0"} if len(site.rets) == 1 else {}
+    for slot, _ in slots(site):
+        if (value := argument(site, slot)) is not None:
+            known[name_of(value, names.debug.source)] = known[names.debug.name(value)] = slot
+    known |= {str(position): f"arg{position}" for position in range(len(site.args))}
+    return known | {slot: slot for slot, _ in slots(site)}
+
+
+def definition(value: Value) -> TextOp:
+    """The op whose result or region argument a value is."""
+    return cast(TextOp, value.op if isinstance(value, OpResult) else value.owner.parent_op())
+
+
+def function_of(op: TextOp) -> TextOp:
+    while op.form.defines is None and op.name != "enzyme.autodiff_region" and op.parent_op():
+        op = cast(TextOp, op.parent_op())
+    return op

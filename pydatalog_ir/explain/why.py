@@ -1,0 +1,165 @@
+"""The answer for one slot or one value."""
+
+from __future__ import annotations
+
+from pydatalog_ir.explain.answer import Answer
+from pydatalog_ir.explain.evidence import Evidence
+from pydatalog_ir.explain.paths import Goal, Step
+from pydatalog_ir.explain.routes import Route, assumptions, bounds, entry
+from pydatalog_ir.explain.subjects import Asked, definition
+from pydatalog_ir.report.model import Diagnostic
+from pydatalog_ir.report.wording import listing
+
+_CAUSES = {
+    "useful": "its derivative reaches an output",
+    "varied": "it points into the memory of a marked argument",
+    "written": "it is written to, and even a constant changes its shadow",
+    "escapes": "its address is left where the caller can reach it",
+    "tied": "it shares a pointer with memory that needs a shadow, so const would mix activities",
+    "no zero": "the caller uses its derivative, and no constant has that type",
+}
+"""Each cause of `kept_for`, the most telling first."""
+
+
+def why_slot(evidence: Evidence, site: int, slot: str) -> Answer:
+    report = evidence.findings.sites[site]
+    verdict = (report.args if slot.startswith("arg") else report.rets)[int(slot[3:])]
+    name = slot if verdict.name == slot else f"{verdict.name} ({slot})"
+    name += f" of {evidence.names.callee(evidence.problem.sites[site])}"
+    if verdict.before.startswith("const"):
+        answer = _marked_const(evidence, site, slot, name)
+    elif verdict.before != verdict.after:
+        headline = f"{name} can be {verdict.after}, not {verdict.before}: {verdict.reason}"
+        answer = _demoted(evidence, site, slot, headline)
+    elif evidence.rows("kept_for", site, slot) and (causes := _causes(evidence, site, slot)):
+        answer = _kept(evidence, site, slot, causes[0], f"{name} stays {verdict.before}")
+        answer.proves.insert(0, Goal("kept_for", (site, slot, causes[0])))
+        answer.remarks += bounds(evidence, verdict.bounds)
+    else:
+        answer = _demoted(evidence, site, slot, f"{name} stays {verdict.before} for --no-dataflow")
+    return answer
+
+
+def _causes(evidence: Evidence, site: int, slot: str) -> list[str]:
+    """Why the last round kept a slot. Demotions only take causes away, so the first had them."""
+    first = [cause for (cause,) in evidence.rows("kept_for", site, slot)]
+    order = [*_CAUSES, *first]
+    return sorted((c for c in first if (site, slot, c) in evidence.finally_kept), key=order.index)
+
+
+def _search(evidence: Evidence, site: int, slot: str, forward: bool) -> Route | None:
+    """A shortest path to or from a slot, around ops with no model if there is one."""
+    search, side = ("arrives", "slot_output") if forward else ("departs", "slot_input")
+    nodes = evidence.rows(side, evidence.functions[site], slot)
+    candidates = [label + node for label in evidence.rows("labelled", site) for node in nodes]
+    for relation in (f"known_{search}", search):
+        if row := evidence.earliest(relation, candidates):
+            return Route(evidence, site, row[1], Goal(relation, row))
+    return None
+
+
+def _kept(evidence: Evidence, site: int, slot: str, cause: str, stays: str) -> Answer:
+    if cause == "useful" and (route := _search(evidence, site, slot, forward=False)):
+        return route.answer(f"{stays}: its derivative reaches {route.target()}")
+    if cause == "varied" and (route := _search(evidence, site, slot, forward=True)):
+        return route.answer(f"{stays}: it depends on {route.source()}")
+    rows = sorted(evidence.rows("evidence", evidence.functions[site], slot, cause))
+    rows = [row for row in rows if row[1] != "assumed"] or rows
+    route = _search(evidence, site, slot, forward=True) if cause == "written" else None
+    if route and (all(what == "assumed" for _, what in rows) or not route.assumes()):
+        return route.answer(f"{stays}: the derivative of {route.source()} is written to it")
+    steps = [Step(what, evidence.ops[op], op) for op, what in rows]
+    own = evidence.problem.sites[site]
+    if cause == "no zero":
+        steps = [Step("site", own.op)]
+    elif not steps:
+        steps = [Step("declared", own.callee, focus=entry(evidence, site, slot, "").focus)]
+    return Answer(f"{stays}: {_CAUSES.get(cause, cause)}", steps, assumptions(evidence, steps))
+
+
+def _marked_const(evidence: Evidence, site: int, slot: str, name: str) -> Answer:
+    own, forward = evidence.problem.sites[site], slot.startswith("ret")
+    headline = f"{name} is marked const {evidence.names.site(own)}"
+    for found, op, cause in evidence.findings.warnings:
+        if cause.subject == slot and site in cause.sites:
+            label = "lost" if cause.code == "active-into-const" else "mixed"
+            ops = [evidence.ops[number] for number in cause.ops] or [op]
+            steps = [entry(evidence, site, slot, "const"), *(Step(label, op) for op in ops)]
+            return Answer(f"{headline}, but needs a shadow", steps, _remarks(found))
+    if route := _search(evidence, site, slot, forward):
+        tie = f"depends on {route.source()}" if forward else f"reaches {route.target()}"
+        return route.answer(f"{headline}, so it has no derivative, though it {tie}")
+    tie = "depends on no marked argument" if forward else "reaches no output"
+    return Answer(f"{headline}, and {tie}", [Step("site", own.op)])
+
+
+def _remarks(warning: Diagnostic) -> list[str]:
+    return [f"note: {warning.message} [{warning.code}]", f"help: {warning.help}"]
+
+
+def _demoted(evidence: Evidence, site: int, slot: str, headline: str) -> Answer:
+    if causes := evidence.rows("kept_for", site, slot):
+        words = listing([_CAUSES.get(cause) or cause for (cause,) in causes])
+        note = f"note: this holds once the other demotions are applied; until then, {words}"
+        help = "help: ask again about the output of `analyze opt`, or with those marks changed"
+        return Answer(headline, [Step("site", evidence.problem.sites[site].op)], [note, help])
+    key = slot + evidence.functions[site]
+    if slot.startswith("ret"):
+        answer = _origins(evidence, site, key, headline)
+    else:
+        answer = Answer(headline, [entry(evidence, site, slot, "input"), *_ends(evidence, key)])
+    reasons = [Goal("reason", (site, slot, *row)) for row in evidence.rows("reason", site, slot)]
+    answer.proves = [Goal("demoted", (site, slot)), *reasons]
+    return answer
+
+
+def _ends(evidence: Evidence, key: str) -> list[Step]:
+    return [Step(fate, evidence.ops[op], op) for op, fate in sorted(evidence.rows("ends", key))]
+
+
+def _origins(evidence: Evidence, site: int, key: str, headline: str) -> Answer:
+    """What something that has no derivative is made from."""
+    own = evidence.problem.sites[site]
+    steps = [Step(kind, evidence.ops[op], op) for op, kind in sorted(evidence.rows("begins", key))]
+    inputs = sorted(slot for (slot,) in evidence.rows("drawn_from", key, evidence.functions[site]))
+    if not inputs:
+        return Answer(headline, steps)
+    names = listing([evidence.names.subject(own, slot) for slot in inputs])
+    note = f"note: it is computed from {names}, marked const {evidence.names.site(own)}"
+    return Answer(headline, [entry(evidence, site, inputs[0], "const"), *steps], [note])
+
+
+def why_value(evidence: Evidence, site: int, asked: Asked) -> Answer:
+    """`evidence` must hold the relations on values, and must have been asked about this one."""
+    name, rows = evidence.names.debug.name(asked.value), [(site, node) for node in asked.nodes]
+    here = Step("value", definition(asked.value), focus=name)
+    varied, useful = (evidence.earliest(relation, rows) for relation in ("varied", "useful"))
+    both = [row for row in rows if evidence.rows("varied", *row) and evidence.rows("useful", *row)]
+    if both:
+        row = both[0]
+        route = Route(evidence, site, row[1], Goal("varied", row), Goal("useful", row))
+        answer = route.answer(
+            f"{name} is active: it depends on {route.source()} and reaches {route.target()}"
+        )
+        answer.steps = [
+            step._replace(label="value") if step.op is here.op and not step.label else step
+            for step in answer.steps
+        ]
+    elif shadowed := evidence.earliest("active", rows):
+        answer = Answer(f"{name} is active: it points to memory that needs a shadow", [here])
+        answer.proves = [Goal("active", shadowed)]
+        for found, _, cause in evidence.findings.warnings:
+            if site in cause.sites and any(evidence.ops[op] is here.op for op in cause.ops):
+                answer.remarks += _remarks(found)
+    elif varied:
+        route = Route(evidence, site, varied[1], Goal("varied", varied))
+        headline = f"{name} is const: it depends on {route.source()}, but reaches no output"
+        answer = route.answer(headline, closes=False)
+        answer.steps += _ends(evidence, "asked")
+    else:
+        tie = "though it reaches an output" if useful else "and reaches no output"
+        headline = f"{name} is const: it depends on no marked argument, {tie}"
+        answer = _origins(evidence, site, "asked", headline)
+        answer.steps.append(here)
+        answer.proves = [Goal("useful", useful)] if useful else []
+    return answer
