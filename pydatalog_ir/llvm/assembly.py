@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pydatalog_ir.reader import Source
 
 NAME = r'(?:"[^"]*+"|[-\w$.]++)'
+GLOBAL = re.compile(rf"@({NAME})")
 
 _STRING_OR_COMMENT = re.compile(r'"[^"]*+"|;[^\n]*+')
 _DEFINITION = re.compile(

@@ -6,10 +6,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from pydatalog_ir.llvm.assembly import NAME, Assembly, Definition, unquote
+from pydatalog_ir.llvm.assembly import GLOBAL, NAME, Assembly, Definition, unquote
 from pydatalog_ir.sites.calls import NO_FLOATS
 
-_GLOBAL = re.compile(rf"@({NAME})")
 _ATTACHMENT = re.compile(r"!(enzyme_\w+)\s+(!\d+|!\{[^\n]*)")
 _NODE = re.compile(r"^[ \t]*(!\d+)\s*=\s*(?:distinct\s*)?!\{[^\n]*", re.MULTILINE)
 _GROUP = re.compile(r"^[ \t]*attributes\s+(#\d+)[^\n]*", re.MULTILINE)
@@ -44,7 +43,7 @@ def _attachments(assembly: Assembly) -> Iterator[tuple[str, str, str]]:
         for match in _ATTACHMENT.finditer(code, definition.start, definition.header_end):
             if match[1] != "enzyme_shadow":
                 yield definition.name, match[1], ""
-            elif shadow := _GLOBAL.search(code, *nodes.get(match[2], match.span(2))):
+            elif shadow := GLOBAL.search(code, *nodes.get(match[2], match.span(2))):
                 quoted = "".join(
                     f"\\{b:02X}" for b in unquote(assembly.written(shadow, 1)).encode()
                 )
@@ -73,7 +72,7 @@ def _renamed_callees(assembly: Assembly) -> Iterator[tuple[str, str]]:
     for function in assembly.definitions.values():
         for start, end, _ in function.instructions:
             marked = word in text[start:end] or groups & {*re.findall(r"#\d+", code[start:end])}
-            if marked and (callee := _GLOBAL.search(code, start, end)):
+            if marked and (callee := GLOBAL.search(code, start, end)):
                 yield unquote(assembly.written(callee, 1)), "enzyme_math"
 
 

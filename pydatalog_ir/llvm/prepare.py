@@ -9,18 +9,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from pydatalog_ir.llvm.assembly import Assembly, Definition
+from pydatalog_ir.llvm.assembly import GLOBAL, Assembly, Definition, unquote
 from pydatalog_ir.rewriter.edits import Edit, apply
 
 TAG = "<llvm assembly>"
 
 _LOCATION = re.compile(r"!dbg\s+(!\d+)?")
+_COMPUTED_ALIAS = re.compile(
+    r"[^=]*=[\w\s]*\balias\b.*?, *((?:addrspacecast|bitcast|getelementptr|inttoptr)\b.*\))"
+)
 _METADATA_STRING = re.compile(r'\bmetadata\s+!"(_+)"')
 
 
 def prepared(assembly: Assembly) -> str:
     scope = 1 + max(map(int, re.findall(r"!(\d{1,9})\s*=", assembly.code)), default=0)
-    edits: list[Edit] = []
+    edits = list(_expanded_aliases(assembly))
     markers = set()
     for function in assembly.definitions.values():
         edits += _tags(assembly, function, scope)
@@ -43,6 +46,20 @@ def prepared(assembly: Assembly) -> str:
         lines.append(f'!{scope + 2} = !{{i32 2, !"Debug Info Version", i32 3}}')
         lines.append(f"!llvm.module.flags = !{{!{scope + 2}}}")
     return "\n".join(lines)
+
+
+def _expanded_aliases(assembly: Assembly) -> Iterator[Edit]:
+    """An alias of an expression, such as a fixed address in Julia, is written out at its uses."""
+    code, expressions = assembly.code, {}
+    for alias in assembly.definitions.values():
+        if match := _COMPUTED_ALIAS.match(code, alias.start, alias.header_end):
+            expressions[alias.name] = assembly.written(match, 1)
+    for user in assembly.definitions.values() if expressions else ():
+        end = user.instructions[-1].end if user.instructions else user.header_end
+        for use in GLOBAL.finditer(code, user.start + 1, end):
+            expression = expressions.get(unquote(assembly.written(use, 1)))
+            if expression and not user.name.startswith("llvm."):
+                yield Edit(*use.span(), expression)
 
 
 def _tags(assembly: Assembly, function: Definition, scope: int) -> Iterator[Edit]:

@@ -21,7 +21,7 @@ _SYMBOL = re.compile(rf"  llvm\.(?:func|mlir\.(?:global|alias|ifunc)) [^@]*({syn
 _VALUE = re.compile(rf"{syntax.STRING}|%\w+")
 _RESULT = re.compile(r"\s*(%\d+) = ")
 _PARAMETER = re.compile(rf"\s%({NAME})\s*$")
-_USABLE_NAME = re.compile(r"[-\w.][-\w$.]*", re.ASCII)
+_NOT_IN_NAMES = re.compile(r"[^-\w.]+", re.ASCII)
 
 
 class Line(NamedTuple):
@@ -110,7 +110,8 @@ def _definition(
                 elif result := _RESULT.match(line):
                     values[instruction.result] = result[1]
         found.append(Line("".join(pieces) + line[done:], origin))
-    names = {value: f"%{name}" for name, value in values.items() if _USABLE_NAME.fullmatch(name)}
+    spelled = {_NOT_IN_NAMES.sub("_", name.strip('"')): value for name, value in values.items()}
+    names = {value: f"%{name}" for name, value in spelled.items() if name}
 
     def renamed(match: re.Match[str]) -> str:
         return match[0] if match[0][0] == '"' else names.get(match[0]) or f"%${match[0][1:]}"
