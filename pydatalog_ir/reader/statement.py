@@ -106,7 +106,7 @@ class Statement:
         if not last.endswith(")") or "loc(" not in last:
             return ""
         text = self.numbered()
-        match = re.search(r"\s*\bloc\(( *)\)$", syntax.outline(text))
+        match = re.search(r"(?<!\s)\s*+\bloc\(( *)\)$", syntax.outline(text))
         if not match:
             return ""
         self.literals[-1] = last[: len(last) - len(match[0])]
