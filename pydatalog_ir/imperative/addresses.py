@@ -1,0 +1,110 @@
+"""Offsets and strides, and chains of address arithmetic."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from pydatalog_ir.imperative.ir import Node
+from pydatalog_ir.imperative.program import Program
+
+REST = 1 << 28
+"""The size of an access that may run to the end of its object."""
+LARGEST_TERM = 1 << 24
+
+
+class Address(NamedTuple):
+    """The bytes `offset + k * stride`, for any k, from some base."""
+
+    offset: int
+    stride: int
+
+    def plus(self, other: Address) -> Address:
+        stride = common_stride(self.stride, other.stride)
+        return strided(self.offset + other.offset, stride)
+
+
+EXACT = Address(0, 0)
+ANYWHERE = Address(0, 1)
+
+
+def common_stride(a: int, b: int) -> int:
+    """The finer stride if it divides the other, and 1 if not."""
+    fine, coarse = sorted((a, b))
+    if fine == 0:
+        return coarse
+    return fine if coarse % fine == 0 else 1
+
+
+def strided(offset: int, stride: int) -> Address:
+    """The offset is reduced towards zero."""
+    if stride:
+        offset = offset % stride if offset >= 0 else -(-offset % stride)
+    return Address(offset, stride)
+
+
+class Sum(NamedTuple):
+    """`base + displacement`, plus an unknown multiple of each scale."""
+
+    base: Node
+    displacement: int
+    scales: list[int]
+
+
+class Arithmetic:
+    """The address arithmetic of a module, each chain folded to one step from its base."""
+
+    def __init__(
+        self,
+        program: Program,
+        values: dict[Node, int],
+        factors: dict[Node, int],
+        added: dict[Node, Sum],
+    ) -> None:
+        sums = {**_sums(program, values, factors), **added}
+        bounds = program.bounds
+        scales = {n for term in sums.values() for n in term.scales if n <= bounds["offset"]}
+        steps = {
+            n for term in sums.values() if 0 < (n := abs(term.displacement)) <= bounds["getter"]
+        }
+        self.strides = {1} | {n for n in scales | steps if n % 4 == 0}
+        """The strides that are told apart."""
+
+        self.folded: dict[Node, set[tuple[Node, Address]]] = {node: set() for node in sums}
+        further = defaultdict(list)
+        work: list[tuple[Node, Node, Address]] = []
+        for node, term in sums.items():
+            if term.base in sums:
+                further[term.base].append(node)
+            else:
+                work.append((node, term.base, self._step(term)))
+        for node, _, index, scale in program.rows("index"):
+            if scale == 1 and program.bases[node] in program.nulls:
+                work.append((node, index, ANYWHERE))
+        while work:
+            node, base, address = work.pop()
+            self.folded[node].add((base, address))
+            for later in further[node]:
+                total = address.plus(self._step(sums[later]))
+                work.append((later, base, total if abs(total.offset) <= REST else ANYWHERE))
+
+    def _step(self, term: Sum) -> Address:
+        if not term.scales:
+            return Address(term.displacement, 0)
+        finest = min(term.scales)
+        if finest in self.strides and all(scale % finest == 0 for scale in term.scales):
+            return strided(term.displacement, finest)
+        return ANYWHERE
+
+
+def _sums(program: Program, values: dict[Node, int], factors: dict[Node, int]) -> dict[Node, Sum]:
+    sums = {node: Sum(base, offset, []) for node, base, offset in program.rows("offset_of")}
+    for node, scale in program.rows("unknown_index"):
+        sums[node].scales.append(scale)
+    for node, _, index, scale in program.rows("index"):
+        term = sums[node]
+        if index in values and abs(values[index]) * scale <= LARGEST_TERM:
+            sums[node] = term._replace(displacement=term.displacement + values[index] * scale)
+        else:
+            term.scales.append(factors.get(index, 1) if scale == 1 else scale)
+    return sums
