@@ -124,4 +124,4 @@ def _is_restricted(owner: Object) -> bool:
     """Whether only its parameter leads to `owner`: it is `noalias`, and is not stored away."""
     frame = owner.frame
     promised = bool(frame.attributes(owner) & {"noalias", "byval"})
-    return promised and not any(owner in outer.holds for outer in frame.open)
+    return promised and owner not in frame.stored_away()

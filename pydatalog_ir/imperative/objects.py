@@ -185,6 +185,10 @@ class Frame:
         """An access to the hidden memory may be one to any of these."""
         return self.leaked & self.open
 
+    def stored_away(self) -> set[Object]:
+        """Pointers to these are written to memory that other pointers may lead to."""
+        return {inner for outer in self.open for inner in outer.holds}
+
     def published(self, owner: Object) -> list[Cell]:
         """The cells of `owner` whose writes the caller sees."""
         visible = owner in self.shared and "byval" not in self.attributes(owner)

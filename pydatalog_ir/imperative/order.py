@@ -56,8 +56,8 @@ def link_memory(overwrites: Overwrites, frame: Frame) -> None:
                 graph.connect(tracks[cell].everything(), [CellPort("out", cell)])
 
     for track in (*tracks.values(), pool):
-        for write, read in track.links(in_order=overwrites.in_order[frame]):
-            graph.add(write, read)
+        for source, target in track.links(in_order=overwrites.in_order[frame]):
+            graph.add(source, target)
     _link_repeats(overwrites, frame)
 
 

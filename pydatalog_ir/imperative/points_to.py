@@ -110,7 +110,10 @@ class Memory:
     def _find_functions(self, frame: Frame) -> None:
         """In any call: which functions each object may be, and which unknown code may call."""
         program = self.program
+        left_behind = self._left_behind(frame) if frame.function.root else set()
         for owner in frame.objects.values():
+            if owner.kind == "loaded":
+                frame.add(owner.functions, left_behind)
             from_outside = frame.function.root and owner.origin.kind != "allocation"
             if owner.symbol in program.functions or owner.symbol in program.declared:
                 frame.add(owner.functions, [owner.symbol])
@@ -122,6 +125,15 @@ class Memory:
                     frame.add(inner.functions, outer.functions)
             if frame.hidden:
                 frame.add(frame.callbacks, call.caller.callbacks)
+
+    def _left_behind(self, frame: Frame) -> set[str]:
+        """The functions that may come back through an alias of the memory they were stored in."""
+        program = self.program
+        names = closure(
+            (owner.symbol for owner in frame.stored_away()),
+            lambda holder: (name for _, name, _, _ in program.initial_addresses[holder]),
+        )
+        return {name for name in names if name in program.functions or name in program.declared}
 
     def _find_callees(self, frame: Frame) -> None:
         for op in frame.function.ops():
