@@ -3,22 +3,27 @@
 import argparse
 import sys
 
+from pydatalog_ir import datalog, imperative
 from pydatalog_ir.imperative.relations import RELATIONS
 from pydatalog_ir.reader import Source
-from pydatalog_ir.solving import Options, Problem
+from pydatalog_ir.solving import Options, Problem, load_rules
 from tests.oracle.generator import module_from_seed
 
 # Where a row has a node. Each solver adds nodes of its own, which cannot be compared.
 NODE_COLUMNS = {"points_to": 0, "varied": 1, "useful": 1, "active": 1}
 CELL_PORTS = ("in ", "out ")
+NO_DATA = "none"  # A node of the rules, and also a word in the facts.
 
 
-def disagreements(source):
+def problem_of(text):
+    return Problem.of(Source(text, "<module>"), Options())
+
+
+def disagreements(problem, rules=None):
     """One line for each row that only one of the two gives."""
-    problem = Problem.of(source, Options())
-    twin = Problem(problem.module, problem.sites, problem.site_ops, Options(engine="imperative"))
-    ours, theirs = problem.solve(RELATIONS), twin.solve(RELATIONS)
-    stated = {item for rows in problem.facts.relations.values() for row in rows for item in row}
+    rules, facts = rules or load_rules(), {**problem.facts.relations, "totals_wanted": [()]}
+    ours, theirs = (solver.solve(rules, facts, RELATIONS) for solver in (datalog, imperative))
+    stated = {item for rows in facts.values() for row in rows for item in row} - {NO_DATA}
     lines = []
     for name in RELATIONS:
         expected, found = set(ours[name]), set(theirs[name])
@@ -36,7 +41,7 @@ def main():
     arguments = parser.parse_args()
     failures = 0
     for seed in range(arguments.start, arguments.start + arguments.count):
-        if lines := disagreements(Source(module_from_seed(seed), f"<seed {seed}>")):
+        if lines := disagreements(problem_of(module_from_seed(seed))):
             failures += 1
             print(f"seed {seed}: {len(lines)} rows differ", *lines[:10], sep="\n  ", flush=True)
     print(f"{arguments.count} modules, {failures} with a disagreement")
