@@ -13,7 +13,7 @@ from pydatalog_ir.explain.evidence import WANTED
 from pydatalog_ir.explain.page import render_page
 from pydatalog_ir.reader import Source
 from pydatalog_ir.report.build import Findings
-from pydatalog_ir.report.text import TOTALS
+from pydatalog_ir.report.text import totals
 from pydatalog_ir.solving import Options, problems, settle
 
 
@@ -24,7 +24,8 @@ def report(source: Source, options: Options, output: Path) -> None:
     """Write the verdicts and their paths as one HTML page."""
     if output.exists() and Path(source.name).exists() and output.samefile(source.name):
         raise click.UsageError("the page would replace the module; give -o another name")
-    modules = [Findings(settle(p, (*WANTED, *TOTALS))) for p in problems(source, options)]
+    wanted = (*WANTED, *totals(options))
+    modules = [Findings(settle(problem, wanted)) for problem in problems(source, options)]
     page = render_page(source.name, modules)
     if str(output) == "-":
         sys.stdout.buffer.write(page.encode())

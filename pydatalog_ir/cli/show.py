@@ -13,7 +13,7 @@ from pydatalog_ir.datalog import Origin, Solution
 from pydatalog_ir.reader import Source
 from pydatalog_ir.reader.syntax import excerpt
 from pydatalog_ir.report.build import WANTED, Findings, report_of
-from pydatalog_ir.report.text import TOTALS, report_lines
+from pydatalog_ir.report.text import report_lines, totals
 from pydatalog_ir.solving import Options, problems, settle
 
 
@@ -37,7 +37,7 @@ def show(
     if profile and options.engine != "embedded":
         raise click.UsageError("--profile needs the embedded engine")
     form = "json" if as_json else form or "text"
-    wanted = (*WANTED, *TOTALS) if form == "text" else WANTED
+    wanted = (*WANTED, *totals(options)) if form == "text" else WANTED
     modules = [Findings(settle(p, wanted, profile=profile)) for p in problems(source, options)]
     report = report_of(source.name, modules)
     if form == "text":

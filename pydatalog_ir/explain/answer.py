@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -16,7 +17,7 @@ _MOST_REMARKS = 8
 _PLAIN = ("returned", "yielded", "passed", "")
 _RANKS = {
     **{"assumed": 0, "lost": 0, "output": 1, "input": 1, "value": 1},
-    **{"stored": 4, "call": 4, "loaded": 5, "back": 6, **dict.fromkeys(_PLAIN, 7)},
+    **{"an index": 3, "stored": 4, "call": 4, "loaded": 5, "back": 6, **dict.fromkeys(_PLAIN, 7)},
 }
 """Which label a line keeps if it has several, and which lines a long path keeps. Others are 2."""
 
@@ -38,7 +39,10 @@ class Answer:
     def rows(self, debug: DebugInfo) -> list[Step | int]:
         """The steps, one for each line, with a count in place of each run that does not fit."""
         steps = _one_per_line(self.steps, debug)
-        return _folded(steps, min(16, MOST_LINES - 1 - len(self.shown_remarks())))
+        room = min(16, MOST_LINES - 1 - len(self.shown_remarks()))
+        if len(steps) <= room:
+            return [*steps]
+        return _folded(steps, room) if self.path else _sample(steps, room)
 
     def lines(self, debug: DebugInfo) -> Iterator[str]:
         yield self.headline
@@ -85,9 +89,19 @@ def _one_per_line(steps: Sequence[Step], debug: DebugInfo) -> list[Step]:
     return found
 
 
+def _sample(steps: list[Step], room: int) -> list[Step | int]:
+    """Of a list of places, the first few of each kind."""
+    counts: Counter[str] = Counter()
+    turns = []
+    for index, step in enumerate(steps):
+        turns.append((counts[step.label], index))
+        counts[step.label] += 1
+    kept = sorted(index for _, index in sorted(turns)[: room - 1])
+    return [*(steps[index] for index in kept), len(steps) - len(kept)]
+
+
 def _folded(steps: list[Step], room: int) -> list[Step | int]:
-    if len(steps) <= room:
-        return [*steps]
+    """Of a path, the ends, and between them the most telling steps."""
     last = len(steps) - 1
 
     def layout(kept: set[int]) -> list[Step | int]:

@@ -19,7 +19,7 @@ WANTED = (*build.WANTED, "kept_for")
 _RELATIONS = (
     *("kept_for", "demoted", "reason", "labelled", "marked", "slot_input", "slot_output"),
     *("arrives", "departs", "known_arrives", "known_departs", "handled_by", "alias_read"),
-    *("ends", "begins", "drawn_from", "evidence"),
+    *("ends", "begins", "drawn_from", "evidence", "leaves"),
 )
 VALUES = ("varied", "useful", "active")
 """More relations, for questions about values."""

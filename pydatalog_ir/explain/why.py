@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from pydatalog_ir.explain.answer import Answer
 from pydatalog_ir.explain.evidence import Evidence
 from pydatalog_ir.explain.paths import Goal, Step
 from pydatalog_ir.explain.routes import Route, assumptions, bounds, entry
 from pydatalog_ir.explain.subjects import Asked, definition
+from pydatalog_ir.reader import TextOp, Value, layout_of
 from pydatalog_ir.report.model import Diagnostic
-from pydatalog_ir.report.wording import listing
+from pydatalog_ir.report.wording import argument, listing
 
 _CAUSES = {
     "useful": "its derivative reaches an output",
@@ -48,7 +51,7 @@ def _causes(evidence: Evidence, site: int, slot: str) -> list[str]:
 
 
 def _search(evidence: Evidence, site: int, slot: str, forward: bool) -> Route | None:
-    """A shortest path to or from a slot, around ops with no model if there is one."""
+    """A shortest path to or from a slot, with no assumption on it if there is one."""
     search, side = ("arrives", "slot_output") if forward else ("departs", "slot_input")
     nodes = evidence.rows(side, evidence.functions[site], slot)
     candidates = [label + node for label in evidence.rows("labelled", site) for node in nodes]
@@ -60,7 +63,9 @@ def _search(evidence: Evidence, site: int, slot: str, forward: bool) -> Route | 
 
 def _kept(evidence: Evidence, site: int, slot: str, cause: str, stays: str) -> Answer:
     if cause == "useful" and (route := _search(evidence, site, slot, forward=False)):
-        return route.answer(f"{stays}: its derivative reaches {route.target()}")
+        start = evidence.problem.facts.value_of(route.first)
+        what = "address" if start and layout_of(start).kind == "pointer" else "derivative"
+        return route.answer(f"{stays}: its {what} reaches {route.target()}")
     if cause == "varied" and (route := _search(evidence, site, slot, forward=True)):
         return route.answer(f"{stays}: it depends on {route.source()}")
     rows = sorted(evidence.rows("evidence", evidence.functions[site], slot, cause))
@@ -106,8 +111,11 @@ def _demoted(evidence: Evidence, site: int, slot: str, headline: str) -> Answer:
     key = slot + evidence.functions[site]
     if slot.startswith("ret"):
         answer = _origins(evidence, site, key, headline)
+        exits = evidence.rows("leaves", evidence.functions[site])
+        answer.steps += [Step("output", evidence.ops[op], op) for (op,) in sorted(exits)]
     else:
-        answer = Answer(headline, [entry(evidence, site, slot, "input"), *_ends(evidence, key)])
+        ends = _ends(evidence, key) or _uses(argument(evidence.problem.sites[site], slot))
+        answer = Answer(headline, [entry(evidence, site, slot, "input"), *ends])
     reasons = [Goal("reason", (site, slot, *row)) for row in evidence.rows("reason", site, slot)]
     answer.proves = [Goal("demoted", (site, slot)), *reasons]
     return answer
@@ -115,6 +123,13 @@ def _demoted(evidence: Evidence, site: int, slot: str, headline: str) -> Answer:
 
 def _ends(evidence: Evidence, key: str) -> list[Step]:
     return [Step(fate, evidence.ops[op], op) for op, fate in sorted(evidence.rows("ends", key))]
+
+
+def _uses(value: Value | None) -> list[Step]:
+    """For a pointer through which nothing is read, or a value that only goes round a loop."""
+    users = [cast(TextOp, use.operation) for use in value.uses] if value else []
+    users.sort(key=lambda op: op.start)
+    return [Step("used", op) for op in users if not op.name.startswith("llvm.intr.dbg.")]
 
 
 def _origins(evidence: Evidence, site: int, key: str, headline: str) -> Answer:

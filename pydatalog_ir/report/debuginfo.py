@@ -115,7 +115,7 @@ class DebugInfo:
             written = self.source.text[op.start : op.end]
             for text in (*map(self.module.resolve, re.findall(_ALIAS, written)), written):
                 if found := re.search(r"di_local_variable\s*(?=<)", text):
-                    fields = syntax.entries(syntax.group(text[found.end() :].rstrip("})"), "<"))
+                    fields = syntax.entries(syntax.group(text[found.end() :], "<"))
                     return syntax.unquote(fields.get("name", ""))
         return ""
 

@@ -5,15 +5,19 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from pydatalog_ir.reader.syntax import excerpt
 from pydatalog_ir.report.build import Findings
 from pydatalog_ir.report.debuginfo import DebugInfo
 from pydatalog_ir.report.model import Place, SiteReport, Verdict
 from pydatalog_ir.report.warnings import Located
 from pydatalog_ir.report.wording import Names, listing, mark, plural, slots
 from pydatalog_ir.sites import Site, functions_with_bodies
+from pydatalog_ir.solving import Options
 
-TOTALS = ("active_op", "live")
-"""The relations that `savings` needs."""
+
+def totals(options: Options) -> tuple[str, ...]:
+    """The relations for the share of inactive ops. The imperative solver does not count ops."""
+    return () if options.engine == "imperative" else ("active_op", "live")
 
 
 def report_lines(file: str, modules: Sequence[Findings]) -> Iterator[str]:
@@ -31,11 +35,12 @@ def report_lines(file: str, modules: Sequence[Findings]) -> Iterator[str]:
             yield from warning_lines(warning, findings.names.debug)
             yield ""
     yield from savings(modules)
+    yield f"To see why: analyze why {file} SLOT{' --site N' * (count > 1)}"
 
 
 def no_site_help(modules: Sequence[Findings]) -> str:
     names = [
-        findings.names.debug.symbol(op.form.defines or "")
+        excerpt(op.form.defines or "", 200)
         for findings in modules
         for op in functions_with_bodies(findings.problem.module)
     ]
@@ -96,6 +101,8 @@ def savings(modules: Sequence[Findings]) -> list[str]:
         for site in findings.sites:
             dropped.update(_dropped(site))
         solution = findings.outcome.solutions[0]
+        if "active_op" not in solution:
+            continue
         live = {block for (block,) in solution["live"]}
         ops = {
             op

@@ -44,6 +44,7 @@ class _Module:
         self.listing = Listing(self.facts, len(data["rows"]), self.first_value)
         self._numbers = {id(v): n for n, v in enumerate(self.facts.values, self.first_value)}
         self._pieces: dict[Goal, int] = {}
+        self._steps: dict[Step, list[Any]] = {}
         self._unfilled: list[Goal] = []
 
     def add(self) -> None:
@@ -69,7 +70,9 @@ class _Module:
         return self.listing.row_of(step.op.start)
 
     def _step(self, step: Step) -> list[Any]:
-        return [self._row(step), *cells_of(step, self.debug)]
+        if step not in self._steps:
+            self._steps[step] = [self._row(step), *cells_of(step, self.debug)]
+        return self._steps[step]
 
     def _piece(self, goal: Goal) -> int:
         if goal not in self._pieces:

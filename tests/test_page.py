@@ -1,0 +1,157 @@
+"""The page that `analyze report` writes, in a real browser."""
+
+import json
+import re
+import shutil
+
+import pytest
+
+from tests.explaining import (
+    CASES,
+    COMPILED,
+    MODULES,
+    chain,
+    forward_site,
+    need_importer,
+    run,
+    saved,
+)
+
+FLAGS = [
+    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+    *("--disable-background-networking", "--disable-component-update"),
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium, args=FLAGS)
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Opens the page of a module. It must log no error and ask for nothing but itself."""
+    page, events = browser.new_page(), []
+    page.on("pageerror", lambda error: events.append(str(error)))
+    page.on("console", lambda message: events.append(message.text))
+    page.on("request", lambda request: events.append(request.url))
+    output = tmp_path / "report.html"
+
+    def load(module, *options):
+        run("report", module, "-o", output, *options)
+        page.goto(output.as_uri())
+        return page
+
+    yield load
+    page.close()
+    assert set(events) == {output.as_uri()}
+
+
+def places(page):
+    return page.locator("#steps .place").all_inner_texts()
+
+
+def value(page, name):
+    return page.locator("#code .value").get_by_text(name, exact=True).first
+
+
+@pytest.mark.parametrize("path", MODULES[::4], ids=lambda path: path.name)
+def test_each_mention_is_of_the_right_value(path):
+    need_importer(path)
+    page = run("report", path, "-o", "-")
+    data = json.loads(re.search(r'id="data">(.*?)</script>', page)[1])
+    mentions = [piece for row in data["rows"] for piece in row if isinstance(piece, list)]
+    assert mentions
+    for text, number in mentions:
+        name = data["values"][number][0]
+        assert name in (text, f"{text}#0") or not name.startswith("%")
+
+
+def test_colours_and_a_values_path(visit):
+    page = visit(CASES / "call-helper-two-contexts.mlir")
+    states = {name: value(page, name).get_attribute("class") for name in ("%a", "%b", "%k")}
+    assert states == {"%a": "value active", "%b": "value varied", "%k": "value useful"}
+    value(page, "%a").click()
+    assert page.inner_text("#headline").startswith("%a is active")
+    assert places(page) == ["9", "10", "5", "6", "10", "13"]
+    assert page.locator(".row.lit").count() == 5
+
+
+def test_slots_warnings_and_graph(visit):
+    page = visit(CASES / "pitfall-blas-operand-const-or-dup.mlir")
+    page.locator(".slot", has_text="%probe").click()
+    assert "only compared" in page.inner_text("#headline")
+    page.locator(".warning").click()
+    assert places(page) == ["17"]
+    edges = [edge.get_attribute("aria-label") for edge in page.locator(".edge").all()]
+    assert sorted(edges) == [
+        "%preset reaches ret0, but one of them is const",
+        "%tuned reaches ret0",
+    ]
+    page.locator(".edge.marked").press("Enter")
+    assert places(page) == ["8", "18", "19"]
+
+
+def test_keyboard_alone(visit):
+    page = visit(COMPILED / "nbody-energy.mlir")
+    for key in ("Tab", "Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    assert page.inner_text("#headline").startswith("s (arg0) of @energy stays dup")
+    for key in ("Escape", "ArrowRight", "ArrowRight"):
+        page.keyboard.press(key)
+    assert page.inner_text("#headline").startswith("o (arg1) of @energy can be const")
+    page.keyboard.type("/dx\n")
+    assert page.inner_text("#headline").startswith("dx is active")
+    assert "double dx = s->x[i] - s->x[j];" in page.inner_text("#steps")
+
+
+def test_sites_of_a_split_file(visit, tmp_path):
+    text = f"{chain(2)}// -----\n{(CASES / 'memory-overwrite-kills.mlir').read_text()}"
+    page = visit(saved(tmp_path, text), "--split-input-file")
+    assert value(page, "%v1").get_attribute("class") == "value active"
+    page.select_option("#sites", index=1)
+    assert value(page, "%y").get_attribute("class") == "value varied"
+    value(page, "%y").click()
+    assert "memref.store %x" in page.locator(".row.lit").last.inner_text()
+
+
+def test_light_and_dark(visit):
+    page = visit(CASES / "scalar-rounded.mlir")
+    background = "getComputedStyle(document.body).backgroundColor"
+    light = page.evaluate(background)
+    page.emulate_media(color_scheme="dark")
+    assert page.evaluate(background) != light
+    page.click("#theme")
+    assert page.evaluate(background) == light
+
+
+def test_text_stays_text(visit, tmp_path):
+    markup = "</script><!--<script><b id=made>$data&amp;</b>"
+    text = f"""// {markup} \U0001f600
+    func.func private @"{markup}"(f64) -> f64
+    func.func @f(%x: f64 loc("{markup}")) -> f64 {{
+      %r = func.call @"{markup}"(%x) : (f64) -> f64
+      return %r : f64
+    }}""" + forward_site("@f", "dup f64")
+    page = visit(saved(tmp_path, text, "<i>.mlir"))
+    page.locator(".slot").first.click()
+    for part in ("#code", "#slots", "#warnings", "#headline", "#remarks"):
+        assert markup in page.inner_text(part)
+    assert page.locator("#made, i").count() == 0
+
+
+def test_no_site(visit, tmp_path):
+    assert "--function" in visit(saved(tmp_path, "")).inner_text("#summary")
+
+
+def test_a_large_module_draws_only_what_is_in_sight(visit, tmp_path):
+    page = visit(saved(tmp_path, chain(20_000)))
+    page.keyboard.type("/%v15000\n")
+    assert page.inner_text("#headline").startswith("%v15000 is active")
+    assert value(page, "%v15000").is_visible()
+    assert page.inner_text(".fold") == "... 19,802 more lines"
+    assert page.evaluate("document.querySelectorAll('*').length") < 2000
