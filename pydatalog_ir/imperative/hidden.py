@@ -31,6 +31,8 @@ def follow_hidden_memory(frame: Frame) -> None:
     program = frame.code.program
     for op in unbounded(frame):
         _use_hidden_memory(frame, op)
+    for node in frame.tracked.intersection(map(unknown.any_address, frame.opaque)):
+        frame.point_into_hidden(node)
     for cell in list(frame.viewed):
         words = program.attributes[cell.owner.symbol]
         defined_elsewhere = "constant" in words and "defined" not in words

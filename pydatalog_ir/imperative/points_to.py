@@ -162,7 +162,8 @@ class Memory:
                     frame.track([source])
                     frame.link(source, target, ANYWHERE)
         elif program.is_inactive(name) or program.is_inert(name):
-            return
+            for node in program.pointers.intersection(op.outputs()):
+                flows.refer(op, node, f"memory of {name}", ANYWHERE)
         elif not entered or program.is_custom(name):
             frame.add(frame.opaque, [op])
             unknown.link_hub(program, flows, op)

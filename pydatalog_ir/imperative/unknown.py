@@ -14,6 +14,11 @@ def hub(op: Op) -> Node:
     return "hub", op
 
 
+def any_address(op: Op) -> Node:
+    """Any address that an op that is confined to its arguments may give out."""
+    return "any address", op
+
+
 def read_by(op: Op) -> Node:
     """What `op` reads through the arguments that its attributes speak of."""
     return "read by", op
@@ -88,7 +93,7 @@ def link_unmodelled(program: Program, flows: Flows, op: Op) -> None:
             if "readonly" in words:
                 _touch(flows, op, "read", node)
         return
-    anything = ("any address", op)
+    anything = any_address(op)
     flows.move(filter(program.may_address, op.inputs()), [anything])
     flows.move([anything], list(filter(program.may_address, op.outputs())))
     for position, _, node in op.operands:
