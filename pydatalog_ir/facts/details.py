@@ -58,6 +58,14 @@ def predicate(form: Form) -> str:
     return next((word for word in re.findall(r"\w+", written) if word in _PREDICATES), "")
 
 
+def symbol_paths(form: Form) -> list[tuple[str, ...]]:
+    """Every symbol that an op names, in any attribute."""
+    if "@" not in form.text:
+        return []
+    found = re.findall(f"({syntax.SYMBOL_PATH})|{syntax.STRING}", form.text)
+    return [syntax.symbol_path(path) for path in found if path]
+
+
 def case_values(form: Form) -> list[int] | None:
     """The value that leads to each successor of a switch after the default one."""
     if not form.generic:

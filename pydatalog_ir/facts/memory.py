@@ -135,7 +135,8 @@ def _symbol_address(body: Body, op: TextOp, number: int) -> None:
     if body.module.lookup(op, op.form.symbol) is None:
         raise Malformed(f"there is no symbol @{op.form.symbol[-1]}", "declare it in this module")
     body.operands_and_results(op, number)
-    body.add("address_of", number, body.nodes(op.results[0])[0], body.symbols.referred_to(op))
+    name = body.symbols.referred_to(op, op.form.symbol)
+    body.add("address_of", number, body.nodes(op.results[0])[0], name)
 
 
 _LOADS = ("llvm.load", "memref.load", "affine.load", "vector.load", "affine.vector_load")

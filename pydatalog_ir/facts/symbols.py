@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import deque
 
+from pydatalog_ir.facts.details import symbol_paths
 from pydatalog_ir.facts.initializers import initial_addresses
 from pydatalog_ir.facts.tables import Facts
 from pydatalog_ir.reader import TextOp, syntax
@@ -66,9 +67,9 @@ class Symbols:
             self.pending.append((name, callee, True))
         return self._names[-id(callee)]
 
-    def referred_to(self, user: TextOp) -> str:
+    def referred_to(self, user: TextOp, path: tuple[str, ...]) -> str:
         """The name of the symbol that an op refers to. It need not be declared."""
-        target = self.module.lookup(user, user.form.symbol)
+        target = self.module.lookup(user, path)
         if target and target.name == "llvm.mlir.alias":
             held = list(initial_addresses(target, self.module))
             if [entry[2:] for entry in held] != [(0, 0)]:
@@ -76,7 +77,7 @@ class Symbols:
                     "an alias that is not the start of a symbol is not supported"
                 )
             target = held[0][1]
-        return self.name(target) if target else self.external("::@".join(user.form.symbol))
+        return self.name(target) if target else self.external("::@".join(path))
 
     def external(self, symbol: str) -> str:
         name = f"@{symbol}"
@@ -161,10 +162,9 @@ class Symbols:
         elsewhere = {}
         for op in self.module.top.walk():
             assert isinstance(op, TextOp)
-            if id(op) not in seen and "@" in op.form.text and op.form.defines is None:
-                with self.module.blaming(op):
-                    path = op.form.symbol
-                if path and path[-1] in wanted and (target := self.module.lookup(op, path)):
-                    elsewhere[self._names.get(id(target))] = None
+            if id(op) not in seen and op.form.defines is None:
+                for path in symbol_paths(op.form):
+                    if path[-1] in wanted and (target := self.module.lookup(op, path)):
+                        elsewhere[self._names.get(id(target))] = None
         for name in filter(None, elsewhere):
             self.facts.add("attribute", name, "used elsewhere")

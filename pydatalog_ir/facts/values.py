@@ -17,8 +17,9 @@ if TYPE_CHECKING:
 
 def plain(body: Body, op: TextOp, number: int) -> None:
     body.operands_and_results(op, number)
-    if "@" in op.form.text and op.form.symbol and body.module.lookup(op, op.form.symbol):
-        body.add("mentions", number, body.symbols.referred_to(op))
+    for path in details.symbol_paths(op.form):
+        if body.module.lookup(op, path):
+            body.add("mentions", number, body.symbols.referred_to(op, path))
     if op.name.startswith("linalg.") and op.operands:
         _linalg(body, op, number)
 

@@ -28,9 +28,8 @@ def trace_control(program: Program, constants: dict[Node, int]) -> None:
                 or block.cyclic
                 or any(op.block.cyclic or not models.lists(op.name, "runs_one") for op in owners)
             )
-            block.concurrent = not all(
-                models.lists(op.name, "runs_one", "sequential") for op in around
-            )
+            forks = (op for op in around if not models.lists(op.name, "runs_one", "sequential"))
+            block.fork = next(forks, None)
 
 
 def _ruled_out(program: Program, op: Op, test: int) -> set[int]:

@@ -69,7 +69,8 @@ class Block:
     successors: list[Block] = field(default_factory=list)
     live: bool = False
     repeated: bool = False
-    concurrent: bool = False
+    fork: Op | None = None
+    """The innermost op around it that may run its regions in parallel."""
 
     def ancestors(self) -> Iterator[Op]:
         """The ops whose regions hold this block, from the inside out."""

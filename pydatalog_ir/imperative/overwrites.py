@@ -86,7 +86,7 @@ class Overwrites:
         targets: defaultdict[Touch, list[Cell]] = defaultdict(list)
         for cell in frame.cells():
             for write in cell.writes:
-                if write.mode == "overwrite" and not write.op.block.concurrent:
+                if write.mode == "overwrite" and write.op.block.fork is None:
                     targets[write].append(cell)
         inner_cells = {
             call.after(cell): cell

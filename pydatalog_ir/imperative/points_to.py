@@ -143,6 +143,10 @@ class Memory:
                     frame.add(self.targets[op], [name])
                     self._call_indirectly(frame, op, name)
         for op in hidden.unbounded(frame):
+            for node, words in unknown.borrowed(self.program, op).items():
+                lent = frame.targets(node) if "readonly" in words else ()
+                names = {name for owner in lent for name in owner.functions}
+                frame.add(frame.callbacks, filter(self.program.is_entered, names))
             for name in frame.callbacks:
                 self._call(op, name, "callback")
                 frame.point_into_hidden(unknown.hub(op))

@@ -105,7 +105,7 @@ def link_variables(program: Program, flows: Flows, variables: dict[Node, Variabl
         for op, store in variable.stores:
             if op.block.live:
                 track.definitions[op].add(store.node)
-            if home.concurrent or not op.block.concurrent:
+            if op.block.fork in (None, home.fork):
                 track.kills.add(op)
         flows.copy(track.links(in_order=in_order[home.function] and not variable.assigned_once))
 

@@ -1,0 +1,157 @@
+"""Deletes each flow rule in turn, and counts how many are missed: `python -m tests.mutants`.
+
+The oracle catches a deletion that makes a rewrite change what a generated program does. The cases
+catch one that breaks an expectation line, and tests/test_bounds.py supplies the large ones.
+"""
+
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+from unittest import mock
+
+import click
+
+from pydatalog_ir import datalog, files, optimize
+from pydatalog_ir.authoring.expectations import read_expectations
+from pydatalog_ir.errors import InputError
+from pydatalog_ir.reader import Source
+from pydatalog_ir.solving import Options, Problem, builtin_rules, engines, load_rules, settle
+
+from .oracle.generator import module_from_seed
+from .oracle.runs import behave_alike
+from .test_bounds import MODULES
+from .tools import CASES, COMPILED
+
+FLOW_RULES = (
+    *("control/", "values/", "memory/", "activity/summaries", "activity/slots"),
+    *("activity/forward", "activity/backward", "activity/demotions"),
+)
+WANTED = ("demoted", "unsettled", "warning", "past_bound")
+MAX_TUPLES = 3_000_000
+
+
+class Result(NamedTuple):
+    activities: list
+    warnings: set
+    bounds: set
+
+
+class Subject:
+    """A module that is read once, and what the intact rules make of it."""
+
+    def __init__(self, source):
+        self.source = source
+        self.problem = Problem.of(source, Options())
+        outcome = settle(self.problem, WANTED, profile=True)
+        profile = [entry for solution in outcome.solutions for entry in solution.profile]
+        self.fired = {entry.clause[:3] for entry in profile if entry.fired}
+        self.cost = sum(entry.tuples for entry in profile)
+        self.intact = _result(outcome)
+
+    def result(self):
+        return _result(settle(self.problem, WANTED))
+
+
+def _result(outcome):
+    first = outcome.solutions[0]
+    return Result(
+        [[slot.activity for slot in site.args + site.rets] for site in outcome.after],
+        {code for code, *_ in first["warning"]},
+        {bound for _, bound in first["past_bound"]},
+    )
+
+
+class Case(Subject):
+    def catches(self):
+        """Whether one of its lines, which the intact rules meet, is no longer met."""
+        found, intact = self.result(), self.intact
+        lines = {(line.kind, line.text) for line in read_expectations(self.source)}
+        return any(
+            (kind == "expect" and found.activities != intact.activities)
+            or (kind == "expect-warning" and text in intact.warnings - found.warnings)
+            or (kind == "expect-no-warning" and found.warnings - intact.warnings)
+            for kind, text in lines
+        )
+
+
+class Large(Subject):
+    def catches(self):
+        found = self.result()
+        return (found.activities, found.bounds) != (self.intact.activities, self.intact.bounds)
+
+
+class Generated(Subject):
+    def catches(self):
+        text = self.source.text
+        changed = self.result().activities != self.intact.activities
+        return changed and not behave_alike(text, optimize(text))
+
+
+def _name(clause):
+    path = Path(clause.place.file).relative_to(builtin_rules().parent)
+    return f"{path.as_posix()}:{clause.place.line}"
+
+
+def _caught(rules, clause, subjects, most=None):
+    """Whether one of the first `most` subjects in which `clause` fires shows that it is gone."""
+
+    def run(facts, *_, **__):
+        return datalog.solve(rules, facts, WANTED, max_tuples=MAX_TUPLES)
+
+    relevant = (subject for subject in subjects if tuple(clause.place) in subject.fired)
+    with mock.patch.object(engines, "run", run):
+        for subject in islice(relevant, most):
+            try:
+                if subject.catches():
+                    return True
+            except InputError:  # The rules no longer converge, or the rewrite is refused.
+                return True
+    return False
+
+
+def _suite():
+    written = [path for path in CASES + COMPILED if path.suffix == ".mlir"]
+    cases = [Case(files.load(path)) for path in written if "expect-error" not in path.read_text()]
+    cases += [Large(Source(text, name)) for name, (text, _) in MODULES.items()]
+    return sorted(cases, key=lambda case: case.cost)
+
+
+@click.command()
+@click.argument("chosen", nargs=-1)
+@click.option("--seeds", default=300, help="How many programs to generate for the oracle.")
+@click.option("--tries", default=100, help="How many of those that use a rule to try without it.")
+def mutants(chosen, seeds, tries):
+    """Delete each flow rule, or each CHOSEN one: memory, memory/calls.dl or memory/calls.dl:23."""
+    rules = load_rules()
+    clauses = [
+        clause
+        for clause in rules.program.clauses
+        if not clause.is_fact and _name(clause).startswith(FLOW_RULES)
+    ]
+    if chosen:
+        starts = tuple(part + end for part in chosen for end in "/:")
+        clauses = [clause for clause in clauses if f"{_name(clause)}:".startswith(starts)]
+    if not clauses:
+        raise click.BadParameter("no flow rule is there", param_hint="CHOSEN")
+    suite = _suite()
+    generated = [Generated(Source(module_from_seed(n), f"seed {n}")) for n in range(seeds)]
+    tally = Counter()
+    # A clause of a component is listed once for each instance.
+    for clause in {clause.place: clause for clause in clauses}.values():
+        mutant = rules.without(clause)
+        if _caught(mutant, clause, generated, tries):
+            tally["oracle"] += 1
+        elif _caught(mutant, clause, suite):
+            tally["cases"] += 1
+        else:
+            tally["survived"] += 1
+            click.echo(f"survived: {_name(clause)}: {' '.join(clause.text.split())}")
+    click.echo(f"{tally.total()} rules deleted, one at a time")
+    click.echo(f"{tally['oracle']} caught by the oracle alone")
+    click.echo(f"{tally['oracle'] + tally['cases']} caught by the oracle or the cases")
+    click.echo(f"{tally['survived']} survived")
+
+
+if __name__ == "__main__":
+    mutants()

@@ -1,0 +1,165 @@
+"""Past each bound of rules/bounds.dl, what is active stays active. The labels are a model's."""
+
+import pytest
+
+import pydatalog_ir
+
+PTR = "!llvm.ptr"
+STACK = f"llvm.alloca %one x !llvm.array<2000 x f64> : (i64) -> {PTR}"
+
+
+def at(name, base, offset):
+    return f"%{name} = llvm.getelementptr %{base}[{offset}] : ({PTR}) -> {PTR}, i8\n"
+
+
+def store(value, base, offset, type_="f64"):
+    name = f"{value}.to.{base}.{offset}"
+    return at(name, base, offset) + f"llvm.store %{value}, %{name} : {type_}, {PTR}\n"
+
+
+def load(value, base, offset, type_="f64"):
+    address = at(f"{value}.at", base, offset)
+    return address + f"%{value} = llvm.load %{value}.at : {PTR} -> {type_}\n"
+
+
+def each(count, line):
+    return "".join(map(line, range(count)))
+
+
+def module(body, *, helpers="", bounds=()):
+    """A site in which x reaches %r and y does not. %p and %q are const, and may be one pointer."""
+    marks = ", ".join(f"#enzyme<activity enzyme_{a}>" for a in ["active"] * 2 + ["const"] * 3)
+    signature = f"%x: f64, %y: f64, %p: {PTR}, %q: {PTR}, %n: i64"
+    text = f"""// expect: args = active, const, const, const, const ; rets = active
+{helpers}
+func.func @f({signature}) -> f64 {{
+  %one = arith.constant 1 : i64
+  %zero = arith.constant 0.0 : f64
+  %a = {STACK}
+  %b = {STACK}
+  {body}
+  return %r : f64
+}}
+func.func @main({signature}, %seed: f64) {{
+  %r:3 = enzyme.autodiff @f(%x, %y, %p, %q, %n, %seed) {{activity=[{marks}],
+    ret_activity=[#enzyme<activity enzyme_active>]}}
+    : (f64, f64, {PTR}, {PTR}, i64, f64) -> (f64, f64, f64)
+  return
+}}
+"""
+    return text, set(bounds)
+
+
+def helper(name, body):
+    """A function of two pointers and a float, which returns %r."""
+    return f"""func.func @{name}(%p: {PTR}, %q: {PTR}, %x: f64) -> f64 {{
+  %zero = arith.constant 0.0 : f64
+  {body}
+  return %r : f64
+}}
+"""
+
+
+def call(result, name, p, q, x):
+    return f"%{result} = func.call @{name}(%{p}, %{q}, %{x}) : ({PTR}, {PTR}, f64) -> f64\n"
+
+
+def blocks(count):
+    return each(count, lambda k: f"cf.br ^next{k}\n^next{k}:\n")
+
+
+def clear(base, count):
+    return each(count, lambda k: store("zero", base, 8 * k))
+
+
+def follow(base, links):
+    """Loads %link0 from `base`, then %link1 from that, and so on."""
+    return each(links, lambda k: load(f"link{k}", f"link{k - 1}" if k else base, 0, PTR))
+
+
+ANY_ELEMENT = f"%any = llvm.getelementptr %a[%n] : ({PTR}, i64) -> {PTR}, f64\n"
+SETJMP = f"llvm.func @setjmp({PTR}) -> i32 attributes {{enzyme_inactive}}"
+NODES = each(6, lambda k: f"%node{k} = {STACK}\n")
+NODES += each(5, lambda k: store(f"node{k + 1}", f"node{k}", 0, PTR))
+GETTER = f"func.func @next(%p: {PTR}) -> {PTR} {{\n{at('q', 'p', 200)}return %q : {PTR}\n}}"
+
+MODULES = {
+    "far fields": module(
+        store("x", "a", 4000) + store("zero", "a", 4008) + store("y", "a", 8) + load("r", "a", 4000)
+    ),
+    "far before the pointer": module(
+        at("end", "a", 8000) + call("s", "back", "end", "b", "x") + load("r", "a", 4000),
+        helpers=helper("back", store("x", "p", -4000) + load("r", "q", 0)),
+    ),
+    "offsets that add up past 2^28": module(
+        at("s0", "a", 0)
+        + each(40, lambda k: at(f"s{k + 1}", f"s{k}", 2**24 if k < 20 else -(2**24)))
+        + store("x", "s40", 0)
+        + load("r", "a", 0)
+    ),
+    "a far getter": module(
+        f"%s = func.call @next(%a) : ({PTR}) -> {PTR}\n"
+        + f"%t = func.call @next(%s) : ({PTR}) -> {PTR}\n"
+        + store("x", "t", 0)
+        + load("r", "a", 400),
+        helpers=GETTER,
+    ),
+    "a deep chain of pointers": module(
+        NODES + call("s", "deep", "node0", "b", "x") + load("r", "node5", 8),
+        helpers=helper("deep", follow("p", 5) + store("x", "link4", 8) + load("r", "q", 0)),
+    ),
+    "a long copy": module(
+        store("x", "a", 800)
+        + store("y", "a", 1600)
+        + "%size = arith.constant 1024 : i64\n"
+        + f'"llvm.intr.memcpy"(%b, %a, %size) : ({PTR}, {PTR}, i64) -> ()\n'
+        + load("r", "b", 800)
+    ),
+    "a read of many cells": module(
+        clear("a", 20)
+        + store("x", "a", 8)
+        + store("y", "b", 8)
+        + ANY_ELEMENT
+        + load("r", "any", 0),
+        bounds=["cells"],
+    ),
+    "many cells of the caller": module(
+        clear("p", 20) + store("x", "p", 8) + load("r", "q", 800) + store("y", "p", 16),
+        bounds=["cells"],
+    ),
+    "many cells of the caller, and a long jump": module(
+        f"%again = llvm.call @setjmp(%b) : ({PTR}) -> i32\n"
+        + load("r", "q", 800)
+        + clear("p", 20)
+        + store("x", "p", 8),
+        helpers=SETJMP,
+        bounds=["cells"],
+    ),
+    "many cells and blocks": module(
+        store("x", "a", 0) + call("r", "long", "a", "b", "zero"),
+        helpers=helper("long", load("r", "p", 0) + clear("p", 250) + blocks(2010)),
+        bounds=["order"],
+    ),
+    "many variables and blocks": module(
+        each(250, lambda k: f"%v{k} = {STACK}\n")
+        + each(500, lambda k: f"llvm.store %{'x' if k else 'zero'}, %v{k // 2} : f64, {PTR}\n")
+        + blocks(2010)
+        + f"%r = llvm.load %v0 : {PTR} -> f64",
+        bounds=["order"],
+    ),
+    "many outputs": module(
+        call("s", "wide", "a", "b", "x") + call("t", "wide", "b", "a", "zero") + load("r", "a", 8),
+        helpers=helper("wide", each(70, lambda k: store("x", "p", 8 * k)) + load("r", "q", 800)),
+        bounds=["outputs"],
+    ),
+}
+
+
+@pytest.mark.parametrize("engine", ["embedded", "imperative"])
+@pytest.mark.parametrize("name", MODULES)
+def test_past_a_bound(name, engine):
+    text, bounds = MODULES[name]
+    (site,) = pydatalog_ir.analyze(text, engine=engine).to_json()["sites"]
+    x, y, result = *site["args"][:2], *site["rets"]
+    assert (x["after"], y["after"], result["after"]) == ("active", "const", "active")
+    assert set(x["bounds"]) == bounds
