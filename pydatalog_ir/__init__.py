@@ -10,7 +10,7 @@ from pydatalog_ir.api import analyze, optimize, relations
 from pydatalog_ir.errors import InputError
 
 if TYPE_CHECKING:
-    from pydatalog_ir.report.model import Diagnostic, Report, SiteReport, Verdict
+    from pydatalog_ir.report.model import Diagnostic, Place, Report, SiteReport, Verdict
 else:
 
     def __getattr__(name: str) -> object:
@@ -22,6 +22,7 @@ else:
 __all__ = [
     "Diagnostic",
     "InputError",
+    "Place",
     "Report",
     "SiteReport",
     "Verdict",

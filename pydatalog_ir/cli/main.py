@@ -41,11 +41,18 @@ class _Commands(click.Group):
             args = [_DEFAULT, *args]
         return super().parse_args(ctx, args)
 
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError as error:  # Click would make it 1, which means "found something".
+            return _output_failed(error)
+
 
 @click.group(
     cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"]},
     subcommand_metavar="[COMMAND] FILE [OPTIONS]",
+    options_metavar="",
 )
 @click.version_option(package_name="pydatalog-ir")
 def analyze() -> None:
@@ -78,7 +85,7 @@ def _run() -> int:
     except click.Abort:
         return 130
     except SystemExit as exit:
-        return 141 if isinstance(exit.__context__, BrokenPipeError) else int(exit.code or 0)
+        return int(exit.code or 0)
     except InputError as error:
         click.echo(str(error), err=True)
         return 2

@@ -206,7 +206,7 @@ class Body:
     ) -> None:
         if parent is not None:
             self.add("region_exit", parent, index, block)
-            if end is not None:
+            if end is not None and end.operands:
                 self.ports("yielded", (block, parent), f"yield{index}", end.operands)
             elif last >= 0:
                 self.add("last_op", parent, last)

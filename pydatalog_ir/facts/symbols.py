@@ -120,9 +120,8 @@ class Symbols:
         with self.module.blaming(op):
             attributes = op.form.attributes if "enzyme" in op.form.text else {}
         written = " ".join([*attributes, attributes.get("passthrough", "")])
-        if is_function(op.name) and is_interposable(op):
-            written += " enzyme.custom_rule"  # It too may do more than its body says.
-        return sorted({*_ENZYME_WORD.findall(written), *self._registered.get(id(op), ())})
+        weak = ["weak"] if is_function(op.name) and is_interposable(op) else []
+        return sorted({*_ENZYME_WORD.findall(written), *self._registered.get(id(op), ()), *weak})
 
     def _function_header(self, name: str, op: TextOp) -> None:
         for position, marks in enumerate(self.signature(op).argument_attributes):

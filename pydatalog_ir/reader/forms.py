@@ -19,7 +19,9 @@ PLACEHOLDER = "@_"
 _SYMBOL_KEYS = ("callee", "fn", "global_name", "kernel", "name", "value")
 _TARGET_KEYS = ("call_target_name", "intrin")
 _NEEDS_TYPES = re.compile(r"(?:llvm|memref|affine|vector)\.store|(?:func|llvm)\.call")
-_DEFINES_SYMBOL = re.compile(r".*\.(?:func|global)|llvm\.mlir\.(?:alias|ifunc)|gpu\.module")
+_DEFINES_SYMBOL = re.compile(
+    r".*\.(?:func|global)|llvm\.mlir\.(?:alias|ifunc)|llvm\.comdat(?:_selector)?|gpu\.module"
+)
 
 
 class Form:

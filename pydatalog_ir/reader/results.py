@@ -10,7 +10,8 @@ from pydatalog_ir.reader.types import UNKNOWN, Layout, Types
 
 _KNOWN_DIALECTS = {
     *("builtin", "func", "arith", "math", "complex", "cf", "scf", "affine", "memref", "tensor"),
-    *("vector", "linalg", "gpu", "llvm", "stablehlo", "chlo", "enzyme", "index"),
+    *("vector", "linalg", "gpu", "llvm", "stablehlo", "chlo", "enzyme", "index", "ub"),
+    "bufferization",
 }
 
 _BOOLEAN = re.compile(
@@ -31,7 +32,7 @@ _LAST = re.compile(
 )
 _FIRST = re.compile(
     r"(?:arith|math|complex|llvm|stablehlo|chlo|ub)\..*|func\.constant"
-    r"|memref\.(?:alloca?|get_global|assume_alignment)|gpu\.alloc"
+    r"|memref\.(?:alloca?|get_global|assume_alignment)|gpu\.alloc|bufferization\.alloc_tensor"
     r"|tensor\.(?:empty|insert|from_elements|generate|splat)"
     r"|vector\.(?:fma|splat|extract|from_elements|insertelement|step|create_mask|constant_mask)"
 )

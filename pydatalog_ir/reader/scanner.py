@@ -71,7 +71,7 @@ class Scanner:
             match = _TOKEN.match(text, position)
             assert match
             token, start = match[2], match.start(2)
-            if self._ends_op(token, start, "\n" in match[1]):
+            if self._ends_op(token, start, "\n" in match[1] or "\r" in match[1]):
                 return position, False
             if token == "{" and self._opens_region(start):
                 self.previous = "}"

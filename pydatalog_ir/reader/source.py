@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from pydatalog_ir.errors import InputError
 
-_SPLIT_MARKER = re.compile(r"^[ \t]*// -----.*\n?", re.MULTILINE)
+_SPLIT_MARKER = re.compile(r"^[ \t]*// -----(?!-).*\n?", re.MULTILINE)
 
 
 class Source:
@@ -24,7 +24,7 @@ class Source:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+        return [0, *(match.end() for match in re.finditer("\r\n?|\n", self.text))]
 
     def place(self, offset: int) -> tuple[int, int]:
         """The line and column of a character."""
@@ -33,9 +33,9 @@ class Source:
 
     def line_at(self, offset: int) -> str:
         """The whole line that holds a character."""
-        start = self.text.rfind("\n", 0, offset) + 1
-        end = self.text.find("\n", offset)
-        return self.text[start : None if end < 0 else end].rstrip("\r")
+        following = bisect_right(self._line_starts, offset)
+        start, *end = self._line_starts[following - 1 : following + 1]
+        return self.text[start : end[0] if end else None].rstrip("\r\n")
 
     def error(self, offset: int, message: str, help: str = "") -> InputError:
         return InputError(message, self.name, *self.place(offset), help=help)

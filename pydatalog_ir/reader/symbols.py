@@ -72,7 +72,9 @@ def _keywords(form: Form) -> set[str]:
     """Linkage, visibility and `constant`, wherever this form keeps them."""
     if not form.generic:
         return set(re.findall(r"\w+", form.text.partition("@")[0]))
-    stated = form.attributes.get("linkage", "") + form.attributes.get("sym_visibility", "")
+    stated = form.attributes.get(
+        "linkage" if form.name.startswith("llvm.") else "sym_visibility", ""
+    )
     return {*re.findall(r"\w+", stated), *form.attributes}
 
 
@@ -111,6 +113,6 @@ def global_of(op: TextOp, module: Module) -> Global:
         return Global(
             module.types.parse(written) if written else UNKNOWN,
             "constant" in words,
-            not words & {"private", "internal"},
+            not words & {"private", "internal"} or (op.name == "memref.global" and not defined),
             (defined or any(op.blocks())) and not is_interposable(op),
         )

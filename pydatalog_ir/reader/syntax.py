@@ -12,7 +12,7 @@ SUFFIX = r"[-\w$.]++"
 VALUE = rf"%{SUFFIX}(?:#\d++)?"
 SYMBOL = rf"@(?:{STRING}|[\w$.\-]++)"
 SYMBOL_PATH = rf"{SYMBOL}(?:::{SYMBOL})*"
-COMMENT = r"//[^\n]*+"
+COMMENT = r"//[^\r\n]*+"
 REGION = "\x00"
 """Stands for a region in the text of an op."""
 

@@ -131,7 +131,7 @@ def unknown_call(name: str, number: int, names: Names) -> tuple[str, str]:
     marks = facts.relations.get("attribute", ())
     if any(owner == name and word.startswith("enzyme") for owner, word in marks):
         return (
-            f"{shown} has a custom derivative",
+            f"{shown} has a custom derivative or a weak definition",
             "its rule may pass what its body cuts; mark by hand what it does not need",
         )
     line = model_line(name, op)

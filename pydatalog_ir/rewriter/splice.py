@@ -51,9 +51,9 @@ class _Splice(DemoteSite):
         if "#" in name:
             name = next(self.fresh)
             self._rename(old, index, name)
-        line_start = self.text.rfind("\n", 0, old.start) + 1
+        line_start = old.start - self.module.source.place(old.start)[1] + 1
         indent = re.sub(r"\S", " ", self.text[line_start : old.start])
-        line_end = "\r\n" if self.text.endswith("\r\n", 0, line_start) else "\n"
+        line_end = next((e for e in ("\r\n", "\r") if self.text.endswith(e, 0, line_start)), "\n")
         self.edits.append(Edit(old.start, old.start, f"{name} = {written}{line_end}{indent}"))
         return op_class(written.partition(" ")[0])(result_types=[old.results[index].type])
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from pydatalog_ir.reader import Module, TextOp, layout_of, syntax
 from pydatalog_ir.reader.binders import is_function
+from pydatalog_ir.reader.forms import Form
 from pydatalog_ir.reader.results import trailing_types
 from pydatalog_ir.reader.symbols import function_type, signature
 from pydatalog_ir.reader.syntax import Malformed, excerpt
@@ -20,6 +21,12 @@ MODES: dict[str, Mode] = {
     "enzyme.fwddiff_region": "forward",
 }
 ACTIVITY = re.compile(r"\benzyme_(\w+)")
+_ACTIVITY_ITEM = re.compile(r"#enzyme(?:\.activity<|<activity\s)\s*enzyme_(\w+)\s*>")
+_ACTIVITY_KEY = re.compile(r"(?<![\w.])(?:ret_)?activity(?=\s*[=,}])")
+_SHAPE = re.compile(
+    rf"\s*(?:{syntax.SYMBOL_PATH})?\s*\( *\)(?:\s*(?:\x00|attributes\b|< *>|\{{ *\}}|\( *\)))*"
+    r"\s*:\s*\( *\)\s*->\s*(?:\( *\)|[!\w.$-]+(?:< *>)?)\s*"
+)
 
 
 def op_sites(module: Module) -> list[Site]:
@@ -52,7 +59,7 @@ def make_slots(
         subject = f"{noun} {index} of {owner}"
         if activity not in allowed:
             help = f"use one of {', '.join(allowed)}"
-            raise Malformed(f"{subject} cannot be '{excerpt(activity)}'", help)
+            raise Malformed(f"{subject} cannot be {excerpt(activity)}", help)
         if activity.startswith("active") and mode == "forward":
             help = "forward mode passes tangents: mark it dup"
             raise Malformed(f"{subject} cannot be active in forward mode", help)
@@ -65,7 +72,23 @@ def make_slots(
     return tuple(map(Slot, activities, types))
 
 
+def _check_syntax(form: Form) -> None:
+    """The rewriter edits a site's text in place, so all of that text must be understood."""
+    if not _SHAPE.fullmatch(syntax.outline(form.text)):
+        wanted = f"{form.name} @f(operands) <{{attributes}}> : (types) -> (types)"
+        raise Malformed("cannot read this site", f"write it as {wanted}")
+    listed = syntax.group(form.text, "(")
+    if not re.fullmatch(r"\s*(?:%\d+\s*(?:,\s*%\d+\s*)*)?", listed):
+        raise Malformed("expected this site's operands, with commas between them")
+    if listed.count("%") != len(form.operands):
+        raise Malformed("this site names a value outside its operands")
+    keys = _ACTIVITY_KEY.findall(re.sub(syntax.STRING, "", form.text))
+    if len(keys) != len(set(keys)):
+        raise Malformed("this site lists its activities twice")
+
+
 def _site(op: TextOp, module: Module) -> Site:
+    _check_syntax(op.form.prototype)
     if op.name.endswith("_region"):
         callee, owner = op, "the region"
         arguments, results = _region_signature(op)
@@ -106,10 +129,12 @@ def _region_signature(op: TextOp) -> tuple[list[Layout], list[Layout]]:
 
 def _activities(op: TextOp, key: str, module: Module) -> list[str]:
     written = module.resolve(op.form.attributes.get(key, ""))
-    if not written.startswith("["):
+    if not re.fullmatch(r"\[ *\]", syntax.outline(written)):
         raise Malformed(f"this site has no {key} list", f"add {key} = [...]")
     listed = [module.resolve(item) for item in syntax.items(syntax.group(written, "["))]
-    return [match[1] if (match := ACTIVITY.search(item)) else item for item in listed]
+    return [
+        match[1] if (match := _ACTIVITY_ITEM.fullmatch(item)) else f"`{item}`" for item in listed
+    ]
 
 
 def _check_values(site: Site, module: Module) -> None:

@@ -1,0 +1,1 @@
+"""Generated workloads, and the benchmark that runs them."""
