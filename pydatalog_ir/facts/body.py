@@ -131,8 +131,10 @@ class Body:
         else:
             declared = self.symbols.signature(function)
             self._results = declared.results
+            # A kernel's own buffers follow its arguments.
+            given = arguments[: len(declared.arguments) if function.name == "gpu.func" else None]
             with self.module.blaming(function):
-                self.require_match(arguments, declared.arguments, "arguments of this function")
+                self.require_match(given, declared.arguments, "arguments of this function")
             if declared.variadic:
                 self.add("variadic", self.name, len(arguments))
         entry = self._enter([self.nodes(argument) for argument in arguments])

@@ -118,6 +118,8 @@ def link_buffers(program: Program, flows: Flows, op: Op) -> None:
     if op.name == "vector.transfer_write" and 1 in buffers:
         for node in op.inputs(0):
             flows.access(op, "write", *buffers[1], node)
+            if program.may_address(node):
+                flows.stores_address(op, node)
 
 
 def _linalg(
@@ -142,7 +144,8 @@ def _linalg(
             flows.access(op, "read", *buffers[i], ("from", op, i))
         flows.compute(elements, op.at("args0", i))
         flows.compute(op.at("yield0", i - inputs), [*op.at("args0", i), *produced[i]])
-        if not ((i,) in op.stated("visits_once") or (replaces_all and i >= inputs)):
+        visited = has_body and (i,) in op.stated("visits_once")
+        if not (visited or (replaces_all and i >= inputs)):
             flows.compute(elements, produced[i] if has_body else everything)
         elif i in buffers and not has_body:
             flows.access(op, "overwrite", *buffers[i], NOTHING)

@@ -30,8 +30,10 @@ class Places:
             for node in self._line("const", target, addresses=True)[1]:
                 flows.allocate(op, node, node if isinstance(node, str) else f"{op.number}>{target}")
                 if op.name == "llvm.intr.vastart" and op.function.variadic is not None:
-                    flows.access(op, "write", node, REST, op.function.rest)
-                    flows.stores_address(op, op.function.rest)
+                    flows.access(op, "read", op.function.rest, REST, ("byval", op))
+                    for extra in (op.function.rest, ("byval", op)):
+                        flows.access(op, "write", node, REST, extra)
+                        flows.stores_address(op, extra)
 
     def _line(self, source: str, target: str, *, addresses: bool) -> tuple[list[Node], list[Node]]:
         """The nodes on the two sides of a line. If its source is missing, it writes nothing."""

@@ -79,7 +79,7 @@ class Overwrites:
     def _cut_short(self, frame: Frame) -> Iterator[Frame]:
         catching = catching_calls(self.program, frame.function)
         for call in self.memory.calls_from[frame]:
-            if frame.function.unordered or call.op in catching:
+            if frame.function.unordered or call.op in catching or "callback" in call.ways:
                 yield call.callee
 
     def _find_sure_writes(self, frame: Frame) -> None:
