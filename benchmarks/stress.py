@@ -20,9 +20,10 @@ def site(name: str, types: list[str], activities: list[str]) -> str:
     given.append("f64")
     results = ["f64"] * (1 + activities.count("active"))
     names = [f"%a{n}" for n in range(len(given))]
+    parameters = ", ".join(f"{n}: {t}" for n, t in zip(names, given, strict=True))
     marks = ", ".join(f"#enzyme.activity<enzyme_{activity}>" for activity in activities)
     return (
-        f"func.func @{name}({', '.join(f'{n}: {t}' for n, t in zip(names, given, strict=True))}) {{\n"
+        f"func.func @{name}({parameters}) {{\n"
         f"  %r:{len(results)} = enzyme.autodiff @f({', '.join(names)}) <{{activity = [{marks}],"
         " ret_activity = [#enzyme.activity<enzyme_active>]}>"
         f" : ({', '.join(given)}) -> ({', '.join(results)})\n  return\n}}\n"

@@ -43,6 +43,12 @@ def test_function():
     assert "did you mean energy" in analyze(EXAMPLE, "--function", "enrgy").stderr
 
 
+def test_function_in_a_split_file():
+    text = f"func.func private @other()\n// -----\n{TEXT}"
+    report = pydatalog_ir.analyze(text, function="energy", split_input_file=True)
+    assert [(site.callee, site.line) for site in report.sites] == [("energy", 4)]
+
+
 def test_tags_take_every_function():
     text = """
     func.func @f(%x: f64 {enzyme.tag = "x"}, %c: f64 {enzyme.const, enzyme.tag = "c"}) -> f64 {

@@ -22,7 +22,7 @@ def verdicts(body, parameters="%x: f64, %y: f64"):
     [
         " %a = arith.negf %y : f64 %b = arith.negf %x : f64 return %b : f64 ",
         "\n%b =\n arith.mulf %x,\n %x\n : f64\nreturn\n %b : f64\n",
-        '\n%b = "arith.negf"(%x) {note = "%y } // ^bb1"} : (f64) -> f64 // %y {\nreturn %b#0 : f64\n',
+        '\n%b = "arith.negf"(%x) {a = "%y } // ^b"} : (f64) -> f64 // %y {\nreturn %b#0 : f64\n',
         "\ncf.br ^def\n^use:\nreturn %late : f64\n^def:\n%late = arith.negf %x : f64\ncf.br ^use\n",
         '\n%b = arith.negf %x : f64 loc(fused["a(":1:2, callsite("b" at "c")])\nreturn %b : f64\n',
         "\n%b = other.op %x with <1, 2> in [a -> b]\n    and more : !other.t\nreturn %b : f64\n",
@@ -42,12 +42,12 @@ def test_an_unknown_op_may_use_what_its_region_captures():
 def test_nested_modules_have_their_own_symbols():
     def inner(name, used):
         return (
-            f"module @{name} {{\nfunc.func @g(%a: f64, %b: f64) -> f64 {{\nreturn {used} : f64\n}}\n"
+            f"module @{name} {{\nfunc.func @g(%a: f64, %b: f64) -> f64 {{\nreturn {used} : f64}}\n"
             f"func.func @{name}(%x: f64, %y: f64) -> f64 {{\n"
             "%r = call @g(%x, %y) : (f64, f64) -> f64\nreturn %r : f64\n}\n}\n"
         )
 
-    text = inner("one", "%a") + inner("two", "%b") + '{-#\n dialect_resources: { a: "0x01" }\n#-}'
+    text = inner("one", "%a") + inner("two", "%b") + '{-#\ndialect_resources: {a: "0x01"}\n#-}'
     found = [[s.after for s in analyze(text, function=f).sites[0].args] for f in ("one", "two")]
     assert found == [["active", "const"], ["const", "active"]]
 
@@ -68,7 +68,7 @@ def test_natural_layout(written, size, offsets):
 
 
 def test_the_data_layout_decides():
-    spec = "#dlti.dl_spec<!llvm.ptr = dense<32> : vector<4xi64>, f64 = dense<[32, 64]> : vector<2xi64>>"
+    spec = "#dlti.dl_spec<!llvm.ptr = dense<32> : vector<4xi64>, f64 = dense<32> : vector<2xi64>>"
     layout = Types(spec).parse("!llvm.struct<(ptr, f64, ptr)>")
     assert [offset for offset, _ in layout.fields] == [0, 4, 12]
 

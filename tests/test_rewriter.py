@@ -54,7 +54,8 @@ def test_results_and_their_uses(before, uses, after, new_uses):
 @pytest.mark.parametrize(
     "spelling",
     [
-        "enzyme.fwddiff @f({}) {{activity=[#enzyme<activity enzyme_{}>,#enzyme<activity enzyme_dup>],"
+        "enzyme.fwddiff @f({}) {{activity=[#enzyme<activity enzyme_{}>,"
+        "#enzyme<activity enzyme_dup>],"
         ' ret_activity=[#enzyme<activity enzyme_dupnoneed>], note = "activity = [%x]"}}',
         "enzyme.fwddiff @f({}) <activity = [#enzyme.activity<enzyme_{}>, "
         "#enzyme.activity<enzyme_dup>], ret_activity = [#enzyme.activity<enzyme_dupnoneed>]>",

@@ -158,7 +158,7 @@ class Symbols:
         if not wanted:
             return
         seen = {id(op) for op in self.facts.ops}
-        elsewhere = {}
+        elsewhere: dict[str | None, None] = {}
         for op in self.module.top.walk():
             assert isinstance(op, TextOp)
             if id(op) not in seen and op.form.defines is None:

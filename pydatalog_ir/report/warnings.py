@@ -129,9 +129,14 @@ def unknown_call(name: str, number: int, names: Names) -> tuple[str, str]:
             "call the function by name, or take its address inside the differentiated code",
         )
     marks = facts.relations.get("attribute", ())
+    if (name, "weak") in marks:
+        return (
+            f"the linker may replace the weak definition of {shown}",
+            "link the program into one module first, or make the definition strong",
+        )
     if any(owner == name and word.startswith("enzyme") for owner, word in marks):
         return (
-            f"{shown} has a custom derivative or a weak definition",
+            f"{shown} has a custom derivative",
             "its rule may pass what its body cuts; mark by hand what it does not need",
         )
     line = model_line(name, op)

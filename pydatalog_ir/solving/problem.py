@@ -51,6 +51,10 @@ class Problem:
 def problems(
     source: Source, options: Options, *, every_function: bool = False
 ) -> Iterator[Problem]:
-    """One problem, or one for each piece of a split file."""
-    for piece in source.split() if options.split_input_file else [source]:
+    """One problem, or one for each piece of a split file that has the function asked for."""
+    pieces = source.split() if options.split_input_file else [source]
+    if options.function is not None and len(pieces) > 1:
+        name = options.function.removeprefix("@")
+        pieces = [p for p in pieces if any(name == n for _, n in read(p).symbols)] or pieces[:1]
+    for piece in pieces:
         yield Problem.of(piece, options, every_function=every_function)
