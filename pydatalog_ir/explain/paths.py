@@ -43,7 +43,7 @@ class Step(NamedTuple):
 _FORWARD = ("varied", "arrives", "known_arrives")
 _CALLS = ("through_call", "known_call")
 _SUMMARIES = ("reaches", "known_reaches")
-_COPIES = ("flow", "copied", "moved", "cells.link", "variables.link")
+_COPIES = ("flow", "copied", "handed_back", "moved", "cells.link", "variables.link")
 _CROSSINGS = {
     "cells.defines": (1, "stored"),
     "variables.defines": (1, "stored"),
