@@ -105,7 +105,7 @@ def _caught(rules, clause, subjects, most=None):
             try:
                 if subject.catches():
                     return True
-            except InputError:  # The rules no longer converge, or the rewrite is refused.
+            except (InputError, AssertionError):  # No fixed point, or the rewriter refuses.
                 return True
     return False
 

@@ -376,3 +376,88 @@ func.func @d_fresh_variable(%x: f64, %y: f64, %n: index, %seed0: f64) {
   %r:3 = enzyme.autodiff @fresh_variable(%x, %y, %n, %seed0) {activity=[#enzyme<activity enzyme_active>, #enzyme<activity enzyme_active>, #enzyme<activity enzyme_const>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, f64, index, f64) -> (f64, f64, f64)
   return
 }
+
+// A byte offset that is a multiple of a record's size may be any record.
+// expect: args = active, const ; rets = active
+func.func @any_record(%x: f64, %i: i64) -> f64 {
+  %c64 = arith.constant 64 : i64
+  %c4 = arith.constant 4 : i64
+  %a = llvm.alloca %c64 x f64 : (i64) -> !llvm.ptr
+  %n = llvm.shl %i, %c4 : i64
+  %at1 = llvm.getelementptr %a[%n] : (!llvm.ptr, i64) -> !llvm.ptr, i8
+  llvm.store %x, %at1 : f64, !llvm.ptr
+  %at2 = llvm.getelementptr %a[32] : (!llvm.ptr) -> !llvm.ptr, i8
+  %r = llvm.load %at2 : !llvm.ptr -> f64
+  func.return %r : f64
+}
+func.func @d_any_record(%x: f64, %i: i64, %seed0: f64) {
+  %r:2 = enzyme.autodiff @any_record(%x, %i, %seed0) {activity=[#enzyme<activity enzyme_active>, #enzyme<activity enzyme_const>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, i64, f64) -> (f64, f64)
+  return
+}
+
+// A float's bits survive address arithmetic.
+// expect: args = active ; rets = active
+func.func @bits_as_address(%x: f64) -> f64 {
+  %null = llvm.mlir.zero : !llvm.ptr
+  %n = llvm.bitcast %x : f64 to i64
+  %p = llvm.getelementptr %null[%n] : (!llvm.ptr, i64) -> !llvm.ptr, i8
+  %q = llvm.getelementptr %p[0] : (!llvm.ptr) -> !llvm.ptr, i8
+  %m = llvm.ptrtoint %q : !llvm.ptr to i64
+  %r = llvm.bitcast %m : i64 to f64
+  func.return %r : f64
+}
+func.func @d_bits_as_address(%x: f64, %seed0: f64) {
+  %r:2 = enzyme.autodiff @bits_as_address(%x, %seed0) {activity=[#enzyme<activity enzyme_active>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, f64) -> (f64, f64)
+  return
+}
+
+// What a library returns is in the buffer that it was given, and in no other call's.
+llvm.func @memchr(!llvm.ptr, i32, i64) -> !llvm.ptr
+llvm.func @memset(!llvm.ptr, i32, i64) -> !llvm.ptr
+// expect: args = const, const, active, const ; rets = active
+func.func @returned_addresses(%x: f64, %y: f64, %z: f64, %byte: i32) -> f64 {
+  %c1 = arith.constant 1 : i64
+  %c8 = arith.constant 8 : i64
+  %a = llvm.alloca %c1 x f64 : (i64) -> !llvm.ptr
+  %b = llvm.alloca %c1 x f64 : (i64) -> !llvm.ptr
+  %p = llvm.call @memchr(%a, %byte, %c8) : (!llvm.ptr, i32, i64) -> !llvm.ptr
+  %q = llvm.call @memchr(%b, %byte, %c8) : (!llvm.ptr, i32, i64) -> !llvm.ptr
+  %u = llvm.call @memset(%a, %byte, %c8) : (!llvm.ptr, i32, i64) -> !llvm.ptr
+  %v = llvm.call @memset(%b, %byte, %c8) : (!llvm.ptr, i32, i64) -> !llvm.ptr
+  llvm.store %z, %b : f64, !llvm.ptr
+  llvm.store %x, %p : f64, !llvm.ptr
+  llvm.store %y, %u : f64, !llvm.ptr
+  %s = llvm.load %q : !llvm.ptr -> f64
+  %t = llvm.load %v : !llvm.ptr -> f64
+  %r = llvm.fadd %s, %t : f64
+  func.return %r : f64
+}
+func.func @d_returned_addresses(%x: f64, %y: f64, %z: f64, %byte: i32, %seed0: f64) {
+  %r:4 = enzyme.autodiff @returned_addresses(%x, %y, %z, %byte, %seed0) {activity=[#enzyme<activity enzyme_active>, #enzyme<activity enzyme_active>, #enzyme<activity enzyme_active>, #enzyme<activity enzyme_const>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, f64, f64, i32, f64) -> (f64, f64, f64, f64)
+  return
+}
+
+// Nothing is written to memory before it is allocated.
+// expect: args = const, active ; rets = active
+func.func @before_allocation(%x: f64, %y: f64) -> f64 {
+  %c2 = arith.constant 2 : i64
+  %c1 = arith.constant 1 : i64
+  %c8 = arith.constant 8 : i64
+  %slot = llvm.alloca %c2 x f64 : (i64) -> !llvm.ptr
+  %a = llvm.alloca %c1 x f64 : (i64) -> !llvm.ptr
+  %at1 = llvm.getelementptr %slot[8] : (!llvm.ptr) -> !llvm.ptr, i8
+  llvm.store %a, %at1 : !llvm.ptr, !llvm.ptr
+  %at2 = llvm.getelementptr %slot[8] : (!llvm.ptr) -> !llvm.ptr, i8
+  %p = llvm.load %at2 : !llvm.ptr -> !llvm.ptr
+  llvm.store %x, %p : f64, !llvm.ptr
+  %b = llvm.call @calloc(%c1, %c8) : (i64, i64) -> !llvm.ptr
+  %at3 = llvm.getelementptr %slot[8] : (!llvm.ptr) -> !llvm.ptr, i8
+  llvm.store %b, %at3 : !llvm.ptr, !llvm.ptr
+  %v = llvm.load %b : !llvm.ptr -> f64
+  %r = llvm.fadd %v, %y : f64
+  func.return %r : f64
+}
+func.func @d_before_allocation(%x: f64, %y: f64, %seed0: f64) {
+  %r:3 = enzyme.autodiff @before_allocation(%x, %y, %seed0) {activity=[#enzyme<activity enzyme_active>, #enzyme<activity enzyme_active>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, f64, f64) -> (f64, f64, f64)
+  return
+}

@@ -145,3 +145,31 @@ func.func @d_inactive_memory(%x: f64, %y: f64, %q: !llvm.ptr, %seed0: f64) {
   %r:3 = enzyme.autodiff @inactive_memory(%x, %y, %q, %seed0) {activity=[#enzyme<activity enzyme_active>, #enzyme<activity enzyme_active>, #enzyme<activity enzyme_const>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, f64, !llvm.ptr, f64) -> (f64, f64, f64)
   return
 }
+
+// A confined function may write its scalar arguments to memory.
+llvm.func @set(!llvm.ptr, f64) attributes {memory_effects = #llvm.memory_effects<other = none, argMem = write, inaccessibleMem = none, errnoMem = none, targetMem0 = none, targetMem1 = none>}
+// expect: args = active ; rets = active
+func.func @confined_scalar(%x: f64) -> f64 {
+  %c1 = arith.constant 1 : i64
+  %a = llvm.alloca %c1 x f64 : (i64) -> !llvm.ptr
+  llvm.call @set(%a, %x) : (!llvm.ptr, f64) -> ()
+  %r = llvm.load %a : !llvm.ptr -> f64
+  func.return %r : f64
+}
+func.func @d_confined_scalar(%x: f64, %seed0: f64) {
+  %r:2 = enzyme.autodiff @confined_scalar(%x, %seed0) {activity=[#enzyme<activity enzyme_active>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, f64) -> (f64, f64)
+  return
+}
+
+// A function that only reads may give out the address of its argument.
+llvm.func @find(!llvm.ptr) -> !llvm.ptr attributes {memory_effects = #llvm.memory_effects<other = read, argMem = read, inaccessibleMem = read, errnoMem = none, targetMem0 = none, targetMem1 = none>}
+// expect: args = dup ; rets = active
+func.func @found(%p: !llvm.ptr) -> f64 {
+  %q = llvm.call @find(%p) : (!llvm.ptr) -> !llvm.ptr
+  %r = llvm.load %q : !llvm.ptr -> f64
+  func.return %r : f64
+}
+func.func @d_found(%p: !llvm.ptr, %dp: !llvm.ptr, %seed0: f64) {
+  %r = enzyme.autodiff @found(%p, %dp, %seed0) {activity=[#enzyme<activity enzyme_dup>], ret_activity=[#enzyme<activity enzyme_active>]} : (!llvm.ptr, !llvm.ptr, f64) -> (f64)
+  return
+}

@@ -101,26 +101,6 @@ func.func @d_same_memory(%x: f64, %seed0: f64) {
   return
 }
 
-// So they are two calls down, when the site's caller makes them so.
-llvm.func @inner(%p: !llvm.ptr, %q: !llvm.ptr, %v: f64) -> f64 {
-  llvm.store %v, %p : f64, !llvm.ptr
-  %r = llvm.load %q : !llvm.ptr -> f64
-  llvm.return %r : f64
-}
-llvm.func @outer(%p: !llvm.ptr, %q: !llvm.ptr, %v: f64) -> f64 {
-  %r = llvm.call @inner(%p, %q, %v) : (!llvm.ptr, !llvm.ptr, f64) -> f64
-  llvm.return %r : f64
-}
-// expect: args = active, dup, dup ; rets = active
-func.func @caller_aliases(%x: f64, %p: !llvm.ptr, %q: !llvm.ptr) -> f64 {
-  %r = llvm.call @outer(%p, %q, %x) : (!llvm.ptr, !llvm.ptr, f64) -> f64
-  func.return %r : f64
-}
-func.func @d_caller_aliases(%x: f64, %p: !llvm.ptr, %dp: !llvm.ptr, %q: !llvm.ptr, %dq: !llvm.ptr, %seed0: f64) {
-  %r:2 = enzyme.autodiff @caller_aliases(%x, %p, %dp, %q, %dq, %seed0) {activity=[#enzyme<activity enzyme_active>, #enzyme<activity enzyme_dup>, #enzyme<activity enzyme_dup>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, !llvm.ptr, !llvm.ptr, !llvm.ptr, !llvm.ptr, f64) -> (f64, f64)
-  return
-}
-
 // Each call of an allocation wrapper gives memory of its own, which can be overwritten.
 llvm.func @make() -> !llvm.ptr {
   %c8 = arith.constant 8 : i64

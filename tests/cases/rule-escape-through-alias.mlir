@@ -51,3 +51,50 @@ func.func @d_handed_over(%x: f64, %a: !llvm.ptr, %b: !llvm.ptr, %seed0: f64) {
   %r:2 = enzyme.autodiff @handed_over(%x, %a, %b, %seed0) {activity=[#enzyme<activity enzyme_active>, #enzyme<activity enzyme_const>, #enzyme<activity enzyme_const>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, !llvm.ptr, !llvm.ptr, f64) -> (f64, f64)
   return
 }
+
+// Two calls down, two parameters are the same memory if the site's caller makes them so.
+llvm.func @inner(%p: !llvm.ptr, %q: !llvm.ptr, %v: f64) -> f64 {
+  llvm.store %v, %p : f64, !llvm.ptr
+  %r = llvm.load %q : !llvm.ptr -> f64
+  llvm.return %r : f64
+}
+llvm.func @outer(%p: !llvm.ptr, %q: !llvm.ptr, %v: f64) -> f64 {
+  %r = llvm.call @inner(%p, %q, %v) : (!llvm.ptr, !llvm.ptr, f64) -> f64
+  llvm.return %r : f64
+}
+// expect: args = active, const, const ; rets = active
+func.func @caller_aliases(%x: f64, %p: !llvm.ptr, %q: !llvm.ptr) -> f64 {
+  %r = llvm.call @outer(%p, %q, %x) : (!llvm.ptr, !llvm.ptr, f64) -> f64
+  func.return %r : f64
+}
+func.func @d_caller_aliases(%x: f64, %p: !llvm.ptr, %q: !llvm.ptr, %seed0: f64) {
+  %r:2 = enzyme.autodiff @caller_aliases(%x, %p, %q, %seed0) {activity=[#enzyme<activity enzyme_active>, #enzyme<activity enzyme_const>, #enzyme<activity enzyme_const>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, !llvm.ptr, !llvm.ptr, f64) -> (f64, f64)
+  return
+}
+
+// A method table that is left in const memory may come back through an alias.
+llvm.mlir.global internal @cell(0.0 : f64) : f64
+llvm.mlir.global internal constant @methods() : !llvm.ptr {
+  %f = llvm.mlir.addressof @save : !llvm.ptr
+  llvm.return %f : !llvm.ptr
+}
+llvm.func @save(%v: f64) {
+  %g = llvm.mlir.addressof @cell : !llvm.ptr
+  llvm.store %v, %g : f64, !llvm.ptr
+  llvm.return
+}
+// expect: args = active, const, const ; rets = active
+func.func @method_table(%x: f64, %a: !llvm.ptr, %b: !llvm.ptr) -> f64 {
+  %t = llvm.mlir.addressof @methods : !llvm.ptr
+  llvm.store %t, %a : !llvm.ptr, !llvm.ptr
+  %u = llvm.load %b : !llvm.ptr -> !llvm.ptr
+  %f = llvm.load %u : !llvm.ptr -> !llvm.ptr
+  llvm.call %f(%x) : !llvm.ptr, (f64) -> ()
+  %g = llvm.mlir.addressof @cell : !llvm.ptr
+  %r = llvm.load %g : !llvm.ptr -> f64
+  func.return %r : f64
+}
+func.func @d_method_table(%x: f64, %a: !llvm.ptr, %b: !llvm.ptr, %seed0: f64) {
+  %r:2 = enzyme.autodiff @method_table(%x, %a, %b, %seed0) {activity=[#enzyme<activity enzyme_active>, #enzyme<activity enzyme_const>, #enzyme<activity enzyme_const>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, !llvm.ptr, !llvm.ptr, f64) -> (f64, f64)
+  return
+}

@@ -123,3 +123,48 @@ func.func @d_handed_on(%x: f64, %seed0: f64) {
   %r:2 = enzyme.autodiff @handed_on(%x, %seed0) {activity=[#enzyme<activity enzyme_active>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, f64) -> (f64, f64)
   return
 }
+
+// Nothing writes a constant, even a visible one.
+llvm.mlir.global external constant @factor(2.0 : f64) : f64
+// expect: args = const, active, const ; rets = active
+func.func @constant(%x: f64, %y: f64, %p: !llvm.ptr) -> f64 {
+  llvm.store %x, %p : f64, !llvm.ptr
+  %g = llvm.mlir.addressof @factor : !llvm.ptr
+  %v = llvm.load %g : !llvm.ptr -> f64
+  %r = llvm.fmul %v, %y : f64
+  func.return %r : f64
+}
+func.func @d_constant(%x: f64, %y: f64, %p: !llvm.ptr, %seed0: f64) {
+  %r:3 = enzyme.autodiff @constant(%x, %y, %p, %seed0) {activity=[#enzyme<activity enzyme_active>, #enzyme<activity enzyme_active>, #enzyme<activity enzyme_const>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, f64, !llvm.ptr, f64) -> (f64, f64, f64)
+  return
+}
+
+// A global that nothing writes keeps its first value: here, a function that rounds.
+llvm.func @floor(f64) -> f64
+llvm.mlir.global internal @rounding() : !llvm.ptr {
+  %f = llvm.mlir.addressof @floor : !llvm.ptr
+  llvm.return %f : !llvm.ptr
+}
+// expect: args = const, active ; rets = active
+func.func @never_written(%x: f64, %y: f64) -> f64 {
+  %g = llvm.mlir.addressof @rounding : !llvm.ptr
+  %f = llvm.load %g : !llvm.ptr -> !llvm.ptr
+  %v = llvm.call %f(%x) : !llvm.ptr, (f64) -> f64
+  %r = llvm.fmul %v, %y : f64
+  func.return %r : f64
+}
+func.func @d_never_written(%x: f64, %y: f64, %seed0: f64) {
+  %r:3 = enzyme.autodiff @never_written(%x, %y, %seed0) {activity=[#enzyme<activity enzyme_active>, #enzyme<activity enzyme_active>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, f64, f64) -> (f64, f64, f64)
+  return
+}
+
+// The address of a global with a shadow is a varied result.
+// expect: args = const ; rets = dup
+func.func @address(%x: f64) -> !llvm.ptr {
+  %g = llvm.mlir.addressof @g : !llvm.ptr
+  func.return %g : !llvm.ptr
+}
+func.func @d_address(%x: f64) {
+  %r:2 = enzyme.autodiff @address(%x) {activity=[#enzyme<activity enzyme_active>], ret_activity=[#enzyme<activity enzyme_dup>]} : (f64) -> (!llvm.ptr, f64)
+  return
+}

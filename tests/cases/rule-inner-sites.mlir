@@ -76,3 +76,19 @@ func.func @d_fresh_shadow(%dx: f64, %seed0: f64) {
   %r:2 = enzyme.autodiff @fresh_shadow(%dx, %seed0) {activity=[#enzyme<activity enzyme_active>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, f64) -> (f64, f64)
   return
 }
+
+// With no body to look at, a shadow may depend on any argument.
+func.func private @external(memref<f64>, f64)
+// expect: args = dup, const ; rets =
+// expect: args = active ; rets = active
+func.func @no_body(%k: f64) -> f64 {
+  %p = memref.alloca() : memref<f64>
+  %dp = memref.alloca() : memref<f64>
+  enzyme.fwddiff @external(%p, %dp, %k) {activity=[#enzyme<activity enzyme_dup>, #enzyme<activity enzyme_const>], ret_activity=[]} : (memref<f64>, memref<f64>, f64) -> ()
+  %r = memref.load %dp[] : memref<f64>
+  func.return %r : f64
+}
+func.func @d_no_body(%k: f64, %seed0: f64) {
+  %r:2 = enzyme.autodiff @no_body(%k, %seed0) {activity=[#enzyme<activity enzyme_active>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, f64) -> (f64, f64)
+  return
+}

@@ -111,3 +111,36 @@ func.func @d_entry_value(%p: !llvm.ptr, %dp: !llvm.ptr, %t: i1, %seed0: f64) {
   %r = enzyme.autodiff @entry_value(%p, %dp, %t, %seed0) {activity=[#enzyme<activity enzyme_dup>, #enzyme<activity enzyme_const>], ret_activity=[#enzyme<activity enzyme_active>]} : (!llvm.ptr, !llvm.ptr, i1, f64) -> (f64)
   return
 }
+
+// An allocation that a long jump repeats gives two pieces of memory.
+llvm.func @malloc(i64) -> !llvm.ptr
+llvm.func @make_twice(%slot: !llvm.ptr) -> !llvm.ptr {
+  %c32 = arith.constant 32 : i64
+  %c8 = arith.constant 8 : i64
+  %env = llvm.alloca %c32 x f64 : (i64) -> !llvm.ptr
+  %n = llvm.call @setjmp(%env) : (!llvm.ptr) -> i32
+  %p = llvm.call @malloc(%c8) : (i64) -> !llvm.ptr
+  %again = llvm.trunc %n : i32 to i1
+  scf.if %again {
+  } else {
+    llvm.store %p, %slot : !llvm.ptr, !llvm.ptr
+    llvm.call @longjmp(%env) : (!llvm.ptr) -> ()
+  }
+  llvm.return %p : !llvm.ptr
+}
+// expect: args = active ; rets = active
+func.func @repeated_allocation(%x: f64) -> f64 {
+  %c1 = arith.constant 1 : i64
+  %zero = arith.constant 0.0 : f64
+  %slot = llvm.alloca %c1 x f64 : (i64) -> !llvm.ptr
+  %second = llvm.call @make_twice(%slot) : (!llvm.ptr) -> !llvm.ptr
+  %first = llvm.load %slot : !llvm.ptr -> !llvm.ptr
+  llvm.store %x, %first : f64, !llvm.ptr
+  llvm.store %zero, %second : f64, !llvm.ptr
+  %r = llvm.load %first : !llvm.ptr -> f64
+  func.return %r : f64
+}
+func.func @d_repeated_allocation(%x: f64, %seed0: f64) {
+  %r:2 = enzyme.autodiff @repeated_allocation(%x, %seed0) {activity=[#enzyme<activity enzyme_active>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, f64) -> (f64, f64)
+  return
+}

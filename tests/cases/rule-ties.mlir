@@ -108,3 +108,23 @@ func.func @d_returned(%p: !llvm.ptr, %dp: !llvm.ptr, %q: !llvm.ptr, %dq: !llvm.p
   %r = enzyme.autodiff @returned(%p, %dp, %q, %dq) {activity=[#enzyme<activity enzyme_dup>, #enzyme<activity enzyme_dup>], ret_activity=[#enzyme<activity enzyme_dup>]} : (!llvm.ptr, !llvm.ptr, !llvm.ptr, !llvm.ptr) -> (!llvm.ptr)
   return
 }
+
+// A callee's local record needs a shadow if the callee returns what it holds.
+llvm.func @through_local(%v: f64, %p: !llvm.ptr) -> f64 {
+  %c2 = arith.constant 2 : i64
+  %a = llvm.alloca %c2 x f64 : (i64) -> !llvm.ptr
+  llvm.store %v, %a : f64, !llvm.ptr
+  %at1 = llvm.getelementptr %a[8] : (!llvm.ptr) -> !llvm.ptr, i8
+  llvm.store %p, %at1 : !llvm.ptr, !llvm.ptr
+  %r = llvm.load %a : !llvm.ptr -> f64
+  llvm.return %r : f64
+}
+// expect: args = active, dup ; rets = active
+func.func @in_callee_record(%x: f64, %p: !llvm.ptr) -> f64 {
+  %r = llvm.call @through_local(%x, %p) : (f64, !llvm.ptr) -> f64
+  func.return %r : f64
+}
+func.func @d_in_callee_record(%x: f64, %p: !llvm.ptr, %dp: !llvm.ptr, %seed0: f64) {
+  %r:2 = enzyme.autodiff @in_callee_record(%x, %p, %dp, %seed0) {activity=[#enzyme<activity enzyme_active>, #enzyme<activity enzyme_dup>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, !llvm.ptr, !llvm.ptr, f64) -> (f64, f64)
+  return
+}

@@ -291,3 +291,32 @@ func.func @d_custom(%x: f64, %seed0: f64) {
   %r:2 = enzyme.autodiff @custom(%x, %seed0) {activity=[#enzyme<activity enzyme_active>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, f64) -> (f64, f64)
   return
 }
+
+// A library may leave a function in memory that it was handed.
+// expect: args = active ; rets = active
+func.func @function_in_memory(%x: f64) -> f64 {
+  %c1 = arith.constant 1 : i64
+  %slot = llvm.alloca %c1 x f64 : (i64) -> !llvm.ptr
+  llvm.call @keep(%slot) : (!llvm.ptr) -> ()
+  %f = llvm.load %slot : !llvm.ptr -> !llvm.ptr
+  %r = llvm.call %f(%x) : !llvm.ptr, (f64) -> f64
+  func.return %r : f64
+}
+func.func @d_function_in_memory(%x: f64, %seed0: f64) {
+  %r:2 = enzyme.autodiff @function_in_memory(%x, %seed0) {activity=[#enzyme<activity enzyme_active>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, f64) -> (f64, f64)
+  return
+}
+
+// The library's memory holds pointers to more of it.
+// expect: args = active ; rets = active
+func.func @deeper(%x: f64) -> f64 {
+  %p = llvm.call @fetch() : () -> !llvm.ptr
+  %q = llvm.load %p : !llvm.ptr -> !llvm.ptr
+  llvm.store %x, %q : f64, !llvm.ptr
+  %r = llvm.call @get() : () -> f64
+  func.return %r : f64
+}
+func.func @d_deeper(%x: f64, %seed0: f64) {
+  %r:2 = enzyme.autodiff @deeper(%x, %seed0) {activity=[#enzyme<activity enzyme_active>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, f64) -> (f64, f64)
+  return
+}

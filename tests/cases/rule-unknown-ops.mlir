@@ -149,3 +149,26 @@ func.func @d_names_global(%x: f64, %seed0: f64) {
   %r:2 = enzyme.autodiff @names_global(%x, %seed0) {activity=[#enzyme<activity enzyme_active>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, f64) -> (f64, f64)
   return
 }
+
+// A region passes its argument to a function that writes a global.
+memref.global "private" @saved : memref<f64> = dense<0.0>
+func.func @save(%v: f64) {
+  %g = memref.get_global @saved : memref<f64>
+  memref.store %v, %g[] : memref<f64>
+  func.return
+}
+// expect: args = active ; rets = active
+func.func @argument_saved(%x: f64) -> f64 {
+  "acme.with"(%x) ({
+  ^body(%a: f64):
+    func.call @save(%a) : (f64) -> ()
+    "acme.yield"() : () -> ()
+  }) : (f64) -> ()
+  %g = memref.get_global @saved : memref<f64>
+  %r = memref.load %g[] : memref<f64>
+  func.return %r : f64
+}
+func.func @d_argument_saved(%x: f64, %seed0: f64) {
+  %r:2 = enzyme.autodiff @argument_saved(%x, %seed0) {activity=[#enzyme<activity enzyme_active>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, f64) -> (f64, f64)
+  return
+}

@@ -65,16 +65,18 @@ func.func @d_bitcast(%x: f64, %seed0: f32) {
   return
 }
 
-// A scalar operand of a lanewise function reaches every lane.
-llvm.func @pow(vector<2xf64>, f64) -> vector<2xf64>
-// expect: args = active, const ; rets = active
-func.func @ragged(%x: f64, %v: vector<2xf64>) -> f64 {
+// An op on lanes may also take a scalar.
+// expect: args = active ; rets = active
+func.func @ragged(%x: vector<2xf64>) -> f64 {
+  %false = arith.constant false
   %c1 = arith.constant 1 : i64
-  %w = llvm.call @pow(%v, %x) : (vector<2xf64>, f64) -> vector<2xf64>
+  %bits = llvm.bitcast %x : vector<2xf64> to vector<2xi64>
+  %m = llvm.call_intrinsic "llvm.abs.v2i64"(%bits, %false) : (vector<2xi64>, i1) -> vector<2xi64>
+  %w = llvm.bitcast %m : vector<2xi64> to vector<2xf64>
   %r = llvm.extractelement %w[%c1 : i64] : vector<2xf64>
   func.return %r : f64
 }
-func.func @d_ragged(%x: f64, %v: vector<2xf64>, %seed0: f64) {
-  %r:2 = enzyme.autodiff @ragged(%x, %v, %seed0) {activity=[#enzyme<activity enzyme_active>, #enzyme<activity enzyme_const>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, vector<2xf64>, f64) -> (f64, f64)
+func.func @d_ragged(%x: vector<2xf64>, %seed0: f64) {
+  %r:2 = enzyme.autodiff @ragged(%x, %seed0) {activity=[#enzyme<activity enzyme_active>], ret_activity=[#enzyme<activity enzyme_active>]} : (vector<2xf64>, f64) -> (f64, vector<2xf64>)
   return
 }
