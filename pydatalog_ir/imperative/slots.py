@@ -24,7 +24,7 @@ class Slot:
     owned: set[Object] = field(default_factory=set)
     """The memory that the caller gave through it."""
     accessed: set[Object] = field(default_factory=set)
-    """That memory, and the hidden memory if an access to it may be one to that."""
+    """That memory, and the objects through which it may be accessed too."""
     reachable: set[Object] = field(default_factory=set)
     """The memory that the caller can reach from it after the call."""
     inputs: set[Node] = field(default_factory=set)
@@ -70,6 +70,17 @@ def find_sites(memory: Memory) -> list[Site]:
             slots.append((_argument if side == "arg" else _result)(frame, slot, position))
         sites.append(Site(number, frame, slots))
     return sites
+
+
+def follow_aliases(site: Site, foreign: set[Object], genuine: set[Object]) -> None:
+    """A pointer that is left in other memory of the caller may come back through an alias."""
+    callers = foreign.intersection(site.frame.objects.values())
+    aliases = {owner for owner in site.frame.objects.values() if owner.kind == "loaded"}
+    aliases.update(owner for owner in callers if owner.kind == "hidden")
+    for slot in site.slots:
+        if any(slot.owned & holder.holds & genuine for holder in callers - slot.owned):
+            slot.accessed |= aliases
+            slot.inputs |= entry_ports(aliases)
 
 
 def entry_ports(objects: Iterable[Object]) -> set[Node]:

@@ -13,7 +13,7 @@ from pydatalog_ir.imperative.order import link_memory
 from pydatalog_ir.imperative.overwrites import Overwrites
 from pydatalog_ir.imperative.points_to import Memory
 from pydatalog_ir.imperative.program import Program
-from pydatalog_ir.imperative.slots import Site, Slot, entry_ports, find_sites
+from pydatalog_ir.imperative.slots import Site, Slot, find_sites, follow_aliases
 from pydatalog_ir.imperative.summaries import Derivatives
 from pydatalog_ir.imperative.ties import Ties
 
@@ -33,6 +33,8 @@ class Analysis:
         self.ties = Ties(self.memory)
 
         sites = find_sites(self.memory)
+        for site in sites:
+            follow_aliases(site, self.aliasing.foreign, self.ties.genuine)
         self.varied = derivatives.varied(node for site in sites for node in site.inputs())
         """At some site, in some call."""
         self.useful = derivatives.useful(node for site in sites for node in site.outputs())
@@ -95,25 +97,9 @@ class Verdict:
         # Even a constant, written through a dup pointer, changes the shadow.
         if any(map(site.frame.published, slot.accessed)):
             yield "written"
-        if self._escapes(slot):
-            yield "escapes"
-
-    def _escapes(self, slot: Slot) -> bool:
-        site, frame = self.site, self.site.frame
-        owned = slot.owned & self.analysis.ties.genuine
-        if not owned:
-            return False
+        owned = slot.owned & genuine
         if any(owned & other.reachable for other in site.marked() if other is not slot):
-            return True
-        # A pointer that is left in the caller's memory may come back through an alias.
-        foreign = self.analysis.aliasing.foreign.intersection(frame.objects.values())
-        loaded = [owner for owner in frame.objects.values() if owner.kind == "loaded"]
-        comes_back = (
-            frame.hidden in foreign
-            or any(map(frame.published, loaded))
-            or bool(entry_ports(loaded) & self._useful)
-        )
-        return comes_back and any(owned & holder.holds for holder in foreign - slot.owned)
+            yield "escapes"
 
     def _keep_tied_slots(self) -> None:
         """A slot stays if demoting it would create mixed activity, which may keep others."""

@@ -98,3 +98,31 @@ func.func @d_method_table(%x: f64, %a: !llvm.ptr, %b: !llvm.ptr, %seed0: f64) {
   %r:2 = enzyme.autodiff @method_table(%x, %a, %b, %seed0) {activity=[#enzyme<activity enzyme_active>, #enzyme<activity enzyme_const>, #enzyme<activity enzyme_const>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, !llvm.ptr, !llvm.ptr, f64) -> (f64, f64)
   return
 }
+
+// A dup pointer reaches an unknown function that way.
+// expect: args = dup, const, const ; rets =
+func.func @unknown_alias(%p: !llvm.ptr, %a: !llvm.ptr, %b: !llvm.ptr) {
+  %zero = arith.constant 0.0 : f64
+  llvm.store %p, %a : !llvm.ptr, !llvm.ptr
+  llvm.call @keep(%b, %zero) : (!llvm.ptr, f64) -> ()
+  func.return
+}
+func.func @d_unknown_alias(%p: !llvm.ptr, %dp: !llvm.ptr, %a: !llvm.ptr, %b: !llvm.ptr) {
+  enzyme.autodiff @unknown_alias(%p, %dp, %a, %b) {activity=[#enzyme<activity enzyme_dup>, #enzyme<activity enzyme_const>, #enzyme<activity enzyme_const>], ret_activity=[]} : (!llvm.ptr, !llvm.ptr, !llvm.ptr, !llvm.ptr) -> ()
+  return
+}
+
+// It is read through, after the memory that held it is cleared.
+// expect: args = dup, const, const ; rets = active
+func.func @cleared(%p: !llvm.ptr, %a: !llvm.ptr, %b: !llvm.ptr) -> f64 {
+  %null = llvm.mlir.zero : !llvm.ptr
+  llvm.store %p, %a : !llvm.ptr, !llvm.ptr
+  %q = llvm.load %b : !llvm.ptr -> !llvm.ptr
+  llvm.store %null, %a : !llvm.ptr, !llvm.ptr
+  %r = llvm.load %q : !llvm.ptr -> f64
+  func.return %r : f64
+}
+func.func @d_cleared(%p: !llvm.ptr, %dp: !llvm.ptr, %a: !llvm.ptr, %b: !llvm.ptr, %seed0: f64) {
+  %r = enzyme.autodiff @cleared(%p, %dp, %a, %b, %seed0) {activity=[#enzyme<activity enzyme_dup>, #enzyme<activity enzyme_const>, #enzyme<activity enzyme_const>], ret_activity=[#enzyme<activity enzyme_active>]} : (!llvm.ptr, !llvm.ptr, !llvm.ptr, !llvm.ptr, f64) -> (f64)
+  return
+}

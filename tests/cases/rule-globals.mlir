@@ -168,3 +168,16 @@ func.func @d_address(%x: f64) {
   %r:2 = enzyme.autodiff @address(%x) {activity=[#enzyme<activity enzyme_active>], ret_activity=[#enzyme<activity enzyme_dup>]} : (f64) -> (!llvm.ptr, f64)
   return
 }
+
+// A global keeps its shadow, so a pointer that may be the global needs one.
+// expect: args = dup, active, const ; rets = active
+func.func @tied_to_global(%p: !llvm.ptr, %y: f64, %t: i1) -> f64 {
+  %g = llvm.mlir.addressof @g : !llvm.ptr
+  %e = llvm.select %t, %p, %g : i1, !llvm.ptr
+  %unused = llvm.load %e : !llvm.ptr -> f64
+  func.return %y : f64
+}
+func.func @d_tied_to_global(%p: !llvm.ptr, %dp: !llvm.ptr, %y: f64, %t: i1, %seed0: f64) {
+  %r:2 = enzyme.autodiff @tied_to_global(%p, %dp, %y, %t, %seed0) {activity=[#enzyme<activity enzyme_dup>, #enzyme<activity enzyme_active>, #enzyme<activity enzyme_const>], ret_activity=[#enzyme<activity enzyme_active>]} : (!llvm.ptr, !llvm.ptr, f64, i1, f64) -> (f64, f64)
+  return
+}

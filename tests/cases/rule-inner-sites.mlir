@@ -92,3 +92,19 @@ func.func @d_no_body(%k: f64, %seed0: f64) {
   %r:2 = enzyme.autodiff @no_body(%k, %seed0) {activity=[#enzyme<activity enzyme_active>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, f64) -> (f64, f64)
   return
 }
+
+// Demoting an inner result drops its seed, which frees an argument of the outer site.
+func.func @half_constant(%v: f64) -> (f64, f64) {
+  %zero = arith.constant 0.0 : f64
+  func.return %v, %zero : f64, f64
+}
+// expect: args = active ; rets = active, const
+// expect: args = active, const ; rets = active
+func.func @second_round(%x: f64, %s: f64) -> f64 {
+  %r:3 = enzyme.autodiff @half_constant(%x, %x, %s) {activity=[#enzyme<activity enzyme_active>], ret_activity=[#enzyme<activity enzyme_active>, #enzyme<activity enzyme_active>]} : (f64, f64, f64) -> (f64, f64, f64)
+  func.return %r#2 : f64
+}
+func.func @d_second_round(%x: f64, %s: f64, %seed0: f64) {
+  %r:3 = enzyme.autodiff @second_round(%x, %s, %seed0) {activity=[#enzyme<activity enzyme_active>, #enzyme<activity enzyme_active>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, f64, f64) -> (f64, f64, f64)
+  return
+}
