@@ -9,7 +9,16 @@ from pydatalog_ir.reader import Module, layout_of
 from pydatalog_ir.sites import Site
 from pydatalog_ir.sites.zeros import zero_of
 
-_MAY_REPEAT = ("passed", "part", "mentions", "seed", "unknown_index", "initial_address", "case")
+_MAY_REPEAT = (
+    "attribute",
+    "passed",
+    "part",
+    "mentions",
+    "seed",
+    "unknown_index",
+    "initial_address",
+    "case",
+)
 
 
 def extract(module: Module, sites: list[Site], site_ops: list[Site]) -> Facts:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections import deque
 
-from pydatalog_ir.facts.details import symbol_paths
 from pydatalog_ir.facts.initializers import initial_addresses
+from pydatalog_ir.facts.outside import outside_uses
 from pydatalog_ir.facts.tables import Facts
 from pydatalog_ir.reader import TextOp, syntax
 from pydatalog_ir.reader.binders import is_function
@@ -152,18 +152,10 @@ class Symbols:
             add("initial_address", name, offset, self.name(target), *place)
 
     def finish(self) -> None:
-        """State what code that no site reaches may do to the globals."""
-        globals_ = [op for op in self.module.symbols.values() if op.name.endswith(".global")]
-        wanted = {op.form.defines for op in globals_ if id(op) in self._names}
-        if not wanted:
+        """Add what is known of the globals only once all the sites' code is extracted."""
+        if not self.facts.relations.get("global"):
             return
-        seen = {id(op) for op in self.facts.ops}
-        elsewhere: dict[str | None, None] = {}
-        for op in self.module.top.walk():
-            assert isinstance(op, TextOp)
-            if id(op) not in seen and op.form.defines is None:
-                for path in symbol_paths(op.form):
-                    if path[-1] in wanted and (target := self.module.lookup(op, path)):
-                        elsewhere[self._names.get(id(target))] = None
-        for name in filter(None, elsewhere):
-            self.facts.add("attribute", name, "used elsewhere")
+        stated = self.facts.relations["attribute"]
+        for op, word in outside_uses(self.facts):
+            if op.name.endswith(".global") and id(op) in self._names:
+                stated.append((self._names[id(op)], word))

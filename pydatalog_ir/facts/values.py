@@ -30,6 +30,12 @@ def _linalg(body: Body, op: TextOp, number: int) -> None:
     for position, once in enumerate(details.permutations(op.form, body.module)):
         if once and position >= inputs:
             body.add("visits_once", number, position)
+    for position, value in enumerate(op.operands):
+        buffer = layout_of(value)
+        if buffer is UNKNOWN or (
+            buffer.family == "memref" and buffer.element and buffer.element.kind != "float"
+        ):
+            body.add("address_elements", number, position)
     memory.buffers(body, op, number)
 
 

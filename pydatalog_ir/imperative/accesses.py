@@ -135,6 +135,8 @@ def _linalg(
         if i >= inputs:
             produced[i].append(("to", op, i))
             flows.access(op, "write", *buffer, ("to", op, i))
+            if (i,) in op.stated("address_elements"):
+                flows.stores_address(op, ("to", op, i))
     everything = [node for nodes in produced.values() for node in nodes]
 
     for i in positions:
@@ -142,10 +144,10 @@ def _linalg(
         if i in buffers:
             elements.append(("from", op, i))
             flows.access(op, "read", *buffers[i], ("from", op, i))
-        flows.compute(elements, op.at("args0", i))
-        flows.compute(op.at("yield0", i - inputs), [*op.at("args0", i), *produced[i]])
+        flows.move(elements, op.at("args0", i))
+        flows.move(op.at("yield0", i - inputs), [*op.at("args0", i), *produced[i]])
         visited = has_body and (i,) in op.stated("visits_once")
         if not (visited or (replaces_all and i >= inputs)):
-            flows.compute(elements, produced[i] if has_body else everything)
+            flows.move(elements, produced[i] if has_body else everything)
         elif i in buffers and not has_body:
             flows.access(op, "overwrite", *buffers[i], NOTHING)

@@ -47,7 +47,7 @@ def follow_hidden_memory(frame: Frame) -> None:
         owner
         for owner in frame.objects.values()
         if owner.symbol == "thrown"
-        or ("visible" in program.attributes[owner.symbol] and not owner.fixed)
+        or (program.attributes[owner.symbol] & {"visible", "used by callbacks"} and not owner.fixed)
     ]
     frame.add(frame.leaked, closure([frame.hidden, *handed, *public, *frame.leaked], _behind))
     frame.add(frame.hidden.holds, frame.leaked)

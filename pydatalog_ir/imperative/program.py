@@ -11,6 +11,7 @@ from pydatalog_ir.imperative.models import EFFECTS, VOCABULARY, Models
 
 _DETAILS = (
     *("ragged", "comparison", "linalg_inputs", "visits_once", "buffer", "address_of"),
+    "address_elements",
     *("indirect_call", "repeats", "mentions", "inner_site", "seed", "derivative", "differentiated"),
     *("successor", "passed", "case", "between", "region", "region_exit", "last_op"),
 )

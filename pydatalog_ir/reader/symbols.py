@@ -88,6 +88,11 @@ def is_interposable(op: TextOp) -> bool:
     return op.name.startswith("llvm.") and not _keywords(op.form).isdisjoint(("weak", "linkonce"))
 
 
+def is_visible(op: TextOp) -> bool:
+    """Code outside the module can name this function or global."""
+    return _keywords(op.form).isdisjoint(("private", "internal"))
+
+
 class Global(NamedTuple):
     type: Layout
     constant: bool
@@ -113,6 +118,6 @@ def global_of(op: TextOp, module: Module) -> Global:
         return Global(
             module.types.parse(written) if written else UNKNOWN,
             "constant" in words,
-            not words & {"private", "internal"} or (op.name == "memref.global" and not defined),
+            is_visible(op) or (op.name == "memref.global" and not defined),
             (defined or any(op.blocks())) and not is_interposable(op),
         )

@@ -55,7 +55,7 @@ def run(
     if options.rules:
         check_models(rules, facts)
     if options.engine == "imperative" and not (proofs or profile):
-        from pydatalog_ir import imperative
+        import pydatalog_ir.imperative as imperative
 
         solution: Solution = imperative.solve(rules, facts, wanted)
         if options.rules and "finding" in wanted:  # A user's checks exist only as rules.

@@ -1,0 +1,59 @@
+"""What the code that no site reaches may do to the globals."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from pydatalog_ir.facts.details import symbol_paths
+from pydatalog_ir.facts.tables import Facts
+from pydatalog_ir.reader import TextOp
+from pydatalog_ir.reader.binders import is_function
+from pydatalog_ir.reader.symbols import is_visible
+
+_ADDRESSES = ("llvm.mlir.addressof", "func.constant")
+
+
+def outside_uses(facts: Facts) -> Iterator[tuple[TextOp, str]]:
+    """Symbols that are "used elsewhere", and those that are "used by callbacks".
+
+    Unknown code may call a function whose address was taken outside the sites, and a site's caller
+    may pass any public one. So it can reach every symbol that such a function does.
+    """
+    module = facts.module
+    extracted = {id(op) for op in facts.ops}
+    uses: defaultdict[int, list[TextOp]] = defaultdict(list)
+    entries = []
+    for owner in (module.top, *module.symbols.values()):
+        if owner is not module.top and "module" in owner.name:
+            continue
+        if is_function(owner.name) and is_visible(owner) and facts.relations.get("indirect_call"):
+            entries.append(owner)
+        for op in _own_ops(owner):
+            for path in symbol_paths(op.form):
+                if (target := module.lookup(op, path)) is None:
+                    continue
+                uses[id(owner)].append(target)
+                if id(op) not in extracted:
+                    yield target, "used elsewhere"
+                    if op.name in _ADDRESSES and is_function(target.name):
+                        entries.append(target)
+    # A call of `__enzyme_autodiff` takes the address of its function, and hands it to no one.
+    reached = {id(site.callee) for site in facts.sites}
+    while entries:
+        if id(symbol := entries.pop()) not in reached:
+            reached.add(id(symbol))
+            entries += uses[id(symbol)]
+            yield symbol, "used by callbacks"
+
+
+def _own_ops(owner: TextOp) -> Iterator[TextOp]:
+    """The ops inside `owner`, less the functions and globals that it defines."""
+    pending = [owner]
+    while pending:
+        for block in pending.pop().blocks():
+            for op in block.text_ops():
+                if op.form.defines is None:
+                    yield op
+                if op.regions and (op.form.defines is None or "module" in op.name):
+                    pending.append(op)
