@@ -1,6 +1,7 @@
 """Time `analyze opt` and Enzyme's C++ pass side by side. docs/benchmark.md has the method."""
 
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -20,6 +21,18 @@ from enzyme_ad.jax import enzyme_call
 text = open(sys.argv[1]).read()
 start = time.perf_counter()
 enzyme_call.run_pass_pipeline([], text, "enzyme-activity-opt{dataflow=true}")
+print(time.perf_counter() - start)
+"""
+EMBEDDED = """
+import gc, sys, time
+from pathlib import Path
+from pydatalog_ir import files
+from pydatalog_ir.solving import Options, Problem
+gc.disable()
+problem = Problem.of(files.load(Path(sys.argv[1])), Options())
+problem.facts
+start = time.perf_counter()
+problem.solve(["demoted", "reason", "warning", "finding"])
 print(time.perf_counter() - start)
 """
 AGAINST_PEER = {
@@ -116,6 +129,20 @@ def growth(bench: Bench, names: list[str], sizes: list[int]) -> None:
         row(shape, *costs, f"{costs[-1].seconds / costs[0].seconds:.1f}")
 
 
+def engines(bench: Bench, compiled: str | None, sizes: list[int]) -> None:
+    """Seconds to solve facts that are already extracted."""
+    header("Workload", "Embedded", "Soufflé, interpreted", "Soufflé, compiled")
+    facts = str(bench.folder / "facts")
+    for shape in shapes.SHAPES:
+        for size in sizes:
+            module = bench.module(shape, size)
+            command = shlex.split(bench.best([ANALYZE, "facts", module, "-o", facts], 1).output)
+            embedded = float(bench.best([sys.executable, "-c", EMBEDDED, module]).output)
+            others = [command, *([[compiled, "-F", facts, "-D", facts]] if compiled else [])]
+            seconds = [embedded, *(bench.best(other).seconds for other in others)]
+            row(f"{shape} {size:,}", *(f"{value:.2f} s" for value in seconds))
+
+
 def start_up(bench: Bench) -> None:
     header("Process", "Cost")
     row("analyze opt, chain 2", bench.ours("chain", 2, runs=20))
@@ -124,14 +151,21 @@ def start_up(bench: Bench) -> None:
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
-@click.argument("table", type=click.Choice(["peer", "growth", "stress", "start-up"]))
+@click.argument("table", type=click.Choice(["peer", "growth", "stress", "engines", "start-up"]))
 @click.argument("options", nargs=-1)
 @click.option("--python", default=sys.executable, help="A Python that has enzyme-ad.")
 @click.option("--limit", default=300.0, help="Seconds to give the C++ pass.")
-@click.option("--sizes", help="Sizes for growth and stress, with commas between them.")
+@click.option("--compiled", help="The rules, compiled by `souffle -o`.")
+@click.option("--sizes", help="Sizes for growth, stress and engines, with commas between them.")
 @click.option("--runs", default=3, help="The fastest of this many runs counts.")
 def main(
-    table: str, options: tuple[str, ...], python: str, limit: float, sizes: str | None, runs: int
+    table: str,
+    options: tuple[str, ...],
+    python: str,
+    limit: float,
+    compiled: str | None,
+    sizes: str | None,
+    runs: int,
 ) -> None:
     """Print one TABLE in Markdown. Other OPTIONS go to `analyze opt`."""
     with tempfile.TemporaryDirectory() as folder:
@@ -139,6 +173,8 @@ def main(
         bench.ours("chain", 2, runs=1)  # Fills the cache of compiled rules.
         if table == "peer":
             against_peer(bench, python, limit)
+        elif table == "engines":
+            engines(bench, compiled, [int(size) for size in (sizes or "10000,100000").split(",")])
         elif table == "start-up":
             start_up(bench)
         else:
