@@ -23,7 +23,6 @@ Nodes = tuple[str, ...]
 
 _HANDLERS = {**memory.HANDLERS, **calls.HANDLERS, **values.HANDLERS}
 _TERMINATOR = re.compile(r".*[._](?:yield|return|terminator)|scf\.condition")
-_LINALG_WITH_BODY = {"linalg.generic", "linalg.map", "linalg.reduce"}
 
 
 class Body:
@@ -273,5 +272,20 @@ def _ends_region(op: TextOp) -> bool:
 
 def _has_own_regions(op: TextOp, symbols: Symbols) -> bool:
     """A site's region is a function of its own, and a named linalg op's only repeats its name."""
-    implied = op.name.startswith("linalg.") and op.name not in _LINALG_WITH_BODY
+    if op.name in ("linalg.map", "linalg.reduce"):
+        return not _has_short_form(op)
+    implied = op.name.startswith("linalg.") and op.name != "linalg.generic"
     return not implied and id(op) not in symbols.site_ops
+
+
+def _has_short_form(op: TextOp) -> bool:
+    """The body only applies arithmetic to its arguments, as in `linalg.map { arith.addf }`."""
+    block = next(op.blocks(), None)
+    ops = block.text_ops() if block else []
+    if len(ops) != 2 or not ops[0].name.startswith(values.ARITHMETIC):
+        return False
+    applied, end = ops
+    inputs = len(op.operands) - (op.name == "linalg.map")
+    used = {id(value) for value in applied.operands}
+    expected = {id(value) for value in block.args[:inputs]} if block else set()
+    return used == expected and list(end.operands) == list(applied.results)

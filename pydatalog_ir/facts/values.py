@@ -14,6 +14,8 @@ from pydatalog_ir.reader.types import UNKNOWN
 if TYPE_CHECKING:
     from pydatalog_ir.facts.body import Body, Nodes
 
+ARITHMETIC = ("arith.", "math.", "complex.")
+
 
 def plain(body: Body, op: TextOp, number: int) -> None:
     body.operands_and_results(op, number)
@@ -21,7 +23,10 @@ def plain(body: Body, op: TextOp, number: int) -> None:
         if body.module.lookup(op, path):
             body.add("mentions", number, body.symbols.referred_to(op, path))
     if op.name.startswith("linalg.") and op.operands:
-        _linalg(body, op, number)
+        # `linalg.map { name }` is left unknown unless it applies arithmetic.
+        applied = re.match(r"\s*\{\s*(\w+\.)[\w.]+\s*[{}]", op.form.text)
+        if not applied or applied[1] in ARITHMETIC:
+            _linalg(body, op, number)
 
 
 def _linalg(body: Body, op: TextOp, number: int) -> None:

@@ -69,7 +69,7 @@ class Form:
             return operands
         if is_function(self.name):
             return []
-        if self.name in ("llvm.insertvalue", "llvm.insertelement"):
+        if self.name in ("llvm.insertvalue", "llvm.insertelement", "llvm.intr.vacopy"):
             return operands[1::-1] + operands[2:]
         if self.name == "stablehlo.reduce":
             return operands[::2] + operands[1::2]
