@@ -12,32 +12,23 @@ import click
 from pydatalog_ir.errors import InputError
 
 _DEFAULT = "show"
-_MODULES = {
-    "show": "show",
-    "opt": "opt",
-    "tags": "tags",
-    "why": "why",
-    "report": "report",
-    "facts": "facts",
-    "query": "query",
-    "rules": "rules",
-}
-"""The module of each subcommand. Only the one that runs is imported."""
+_COMMANDS = ("show", "opt", "tags", "why", "report", "facts", "query", "rules")
+"""Each is in the module of its name. Only the one that runs is imported."""
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
+        if cmd_name not in _COMMANDS:
             return None
-        command = getattr(import_module(f"{__package__}.{_MODULES[cmd_name]}"), cmd_name)
+        command = getattr(import_module(f"{__package__}.{cmd_name}"), cmd_name)
         assert isinstance(command, click.Command)
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if args and args[0] not in (*_MODULES, "-h", "--help", "--version"):
+        if args and args[0] not in (*_COMMANDS, "-h", "--help", "--version"):
             args = [_DEFAULT, *args]
         return super().parse_args(ctx, args)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from pydatalog_ir.reader import Module, syntax
+from pydatalog_ir.reader import Module, TextOp, Value, layout_of, syntax
 from pydatalog_ir.reader.forms import Form
 from pydatalog_ir.reader.results import trailing_types
 from pydatalog_ir.reader.syntax import Malformed
@@ -43,6 +43,14 @@ def literal(form: Form, layout: Layout, module: Module) -> int | None:
         if scalar.bits > 1 and number >> (scalar.bits - 1):
             number -= 1 << scalar.bits
     return number
+
+
+def literal_of(value: Value, module: Module) -> int | None:
+    """The `literal` of the op that gives `value`, if that is a constant."""
+    owner = value.owner
+    if isinstance(owner, TextOp) and owner.name in CONSTANTS:
+        return literal(owner.form, layout_of(value), module)
+    return None
 
 
 def predicate(form: Form) -> str:

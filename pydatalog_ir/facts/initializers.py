@@ -46,17 +46,12 @@ def _sources(
     if step.name == "llvm.getelementptr" and operands and shift is not None:
         total, indices = details.element_offset(step.form, module)
         for position, scale in indices:
-            number = _literal(operands[position], module) if position < len(operands) else None
+            number = (
+                details.literal_of(operands[position], module) if position < len(operands) else None
+            )
             if number is None:
                 return [(operands[0], offset, None)]
             total += number * scale
         return [(operands[0], offset, shift + total if abs(total) < 4096 else None)]
     whole = len(step.results) == 1 and not layout_of(step.results[0]).family
     return [(operand, offset if whole else -1, None) for operand in operands]
-
-
-def _literal(value: Value, module: Module) -> int | None:
-    owner = value.owner
-    if isinstance(owner, TextOp) and owner.name in details.CONSTANTS:
-        return details.literal(owner.form, layout_of(value), module)
-    return None

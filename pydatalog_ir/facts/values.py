@@ -134,11 +134,8 @@ def _extract_value(body: Body, op: TextOp, number: int) -> None:
 
 
 def _lane(body: Body, index: Value, count: int) -> int | None:
-    owner = index.owner
-    if isinstance(owner, TextOp) and owner.name in details.CONSTANTS and count > 1:
-        lane = details.literal(owner.form, layout_of(index), body.module)
-        return lane if lane is not None and 0 <= lane < count else None
-    return None
+    lane = details.literal_of(index, body.module) if count > 1 else None
+    return lane if lane is not None and 0 <= lane < count else None
 
 
 def _insert_element(body: Body, op: TextOp, number: int) -> None:
