@@ -48,9 +48,7 @@ class Analysis:
             return False
         causes = [found for verdict in self.verdicts for found in verdict.causes.values() if found]
         return bool(self.program.rows("inner_site")) or any(
-            found <= {"tied", "no zero"}
-            or ("escapes" in found and not found & {"useful", "written"})
-            for found in causes
+            found <= {"tied", "no zero"} for found in causes
         )
 
 
@@ -71,6 +69,7 @@ class Verdict:
         """Why each slot keeps its mark."""
         self.needs_shadow: set[Object] = set()
         """After the demotions."""
+        self._keep_escaping_slots()
         self._keep_tied_slots()
 
     def demoted(self) -> list[Slot]:
@@ -97,9 +96,14 @@ class Verdict:
         # Even a constant, written through a dup pointer, changes the shadow.
         if any(map(site.frame.published, slot.accessed)):
             yield "written"
-        owned = slot.owned & genuine
-        if any(owned & other.reachable for other in site.marked() if other is not slot):
-            yield "escapes"
+
+    def _keep_escaping_slots(self) -> None:
+        """A slot stays if its address is left in a result, or in memory that is written."""
+        outputs = [slot for slot, found in self.causes.items() if found & {"written", "varied"}]
+        for slot in self.site.marked():
+            owned = slot.owned & self.analysis.ties.genuine
+            if any(owned & other.reachable for other in outputs if other is not slot):
+                self.causes[slot].add("escapes")
 
     def _keep_tied_slots(self) -> None:
         """A slot stays if demoting it would create mixed activity, which may keep others."""
