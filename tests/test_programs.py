@@ -19,9 +19,6 @@ SOURCES = sorted(path for path in PROGRAMS.rglob("*") if path.suffix in COMPILER
 MISSED = {
     # A loop steps through an array inside the closure, and so may reach the field after it.
     ("quadrature-lambdas.cpp", "-O0"): 5,
-    # A handler may get the exception at any offset, so its fields are not told apart.
-    ("reservoir-exceptions.cpp", "-O0"): 2,
-    ("reservoir-exceptions.cpp", "-O2"): 2,
 }
 """The arguments that could be const, and that the analysis keeps."""
 

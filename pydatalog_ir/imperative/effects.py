@@ -1,8 +1,10 @@
-"""Applies the `flows`, `copies` and `allocates` lines of a model, and what inner sites do."""
+"""Applies the lines of a model, and what inner sites do."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from itertools import product
 
 from pydatalog_ir.imperative.addresses import ANYWHERE, REST
 from pydatalog_ir.imperative.flows import Flows
@@ -24,8 +26,10 @@ class Places:
         flows, op, models = self.flows, self.op, self.program.models
         for source, target in models.lines("flows", op.name):
             flows.compute(*self._line(source, target, addresses=False))
-        for source, target in models.lines("copies", op.name):
+        for source, target in self._copies():
             flows.move(*self._line(source, target, addresses=True))
+        for source, target in models.lines("relays", op.name):
+            flows.copy(product(*self._line(source, target, addresses=True)))
         for (target,) in models.lines("allocates", op.name):
             for node in self._line("const", target, addresses=True)[1]:
                 flows.allocate(op, node, node if isinstance(node, str) else f"{op.number}>{target}")
@@ -34,6 +38,19 @@ class Places:
                     for extra in (op.function.rest, ("byval", op)):
                         flows.access(op, "write", node, REST, extra)
                         flows.stores_address(op, extra)
+
+    def _copies(self) -> Iterator[tuple[str, str]]:
+        """A handler may get the address of a base class or, if a pointer was thrown, that."""
+        op, program = self.op, self.program
+        lines = list(program.models.lines("copies", op.name))
+        for (position,) in program.models.lines("throws_type", op.name):
+            types = [program.symbols.get(node, "") for node in op.inputs(position)]
+            if not any(program.models.lists(name, "plain_type") for name in types):
+                lines.append(("arg0", "thrown"))
+        for source, target in lines:
+            yield source, target
+            if target == "thrown" and source.startswith(("arg", "ret")):
+                yield f"*{source}", target
 
     def _line(self, source: str, target: str, *, addresses: bool) -> tuple[list[Node], list[Node]]:
         """The nodes on the two sides of a line. If its source is missing, it writes nothing."""

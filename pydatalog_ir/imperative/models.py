@@ -7,7 +7,7 @@ from collections import defaultdict
 from pydatalog_ir import datalog
 from pydatalog_ir.datalog import Facts, Row, Rules
 
-EFFECTS = ("flows", "copies", "allocates")
+EFFECTS = ("flows", "copies", "relays", "allocates")
 VOCABULARY = (
     *EFFECTS,
     *("computes", "lanewise", "inert", "returns_operand", "copies_bytes", "fills_bytes"),
@@ -15,7 +15,7 @@ VOCABULARY = (
 _STRUCTURE = (
     *("structural", "selects", "converts", "passes_through", "two_way", "runs_one", "sequential"),
     *("forwards", "counted_loop", "mixes", "reduces", "launches", "replaces_outputs"),
-    *("returns_twice", "custom_derivative", "inactive_mark"),
+    *("returns_twice", "custom_derivative", "inactive_mark", "throws_type", "plain_type"),
 )
 
 

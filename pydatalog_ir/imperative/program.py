@@ -36,6 +36,8 @@ class Program:
         self.nulls: set[Node] = self._column("null")
         self.bases: dict[Node, str] = {node: base for node, base, _ in self.rows("offset_of")}
         """What each result of address arithmetic starts from."""
+        self.symbols: dict[Node, str] = {node: name for _, node, name in self.rows("address_of")}
+        """The global or the function whose address a node is."""
 
         self.declared = {name for (name,) in self.rows("declared")}
         self.globals = {name for (name,) in self.rows("global")}
