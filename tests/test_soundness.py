@@ -125,6 +125,13 @@ def memcpy(target, source):
 """
 
 
+RECORD = '!llvm.struct<"R", (f64, array<2 x struct<(f64, f64)>>, f64)>'
+
+
+def gep(name, base, path, type_=RECORD):
+    return f"{name} = llvm.getelementptr {base}[{path}] : ({PTR}) -> {PTR}, {type_}\n"
+
+
 CONSTANT = "%r = arith.negf %two : f64"
 # A body, and the slots that it is wrong to demote.
 WRONG_DEMOTIONS = {
@@ -142,6 +149,13 @@ WRONG_DEMOTIONS = {
         f"{alloca(PTR)}llvm.store %b, %p : {PTR}, {PTR}\n%q = llvm.load %p : {PTR} -> {PTR}\n"
         + load("%r", "%q"),
         "br",
+    ),
+    "array member": (
+        alloca(RECORD)
+        + (gep("%last", "%p", "0, 1, 1, 1") + store("%x", "%last"))
+        + (gep("%after", "%p", "0, 2") + store("%y", "%after"))
+        + (gep("%q", "%after", -8, "i8") + load("%r", "%q")),
+        "xr",
     ),
     "hidden state": (
         "llvm.call @library_put(%y) : (f64) -> ()\n%r = llvm.call @library_get() : () -> f64",
@@ -163,7 +177,8 @@ def test_oracle_catches_exactly_the_wrong_demotions(case, mode):
     "body",
     [
         alloca("f64") + load("%r", "%p"),
-        f"%p = llvm.getelementptr %a[1] : ({PTR}) -> {PTR}, f64\n" + load("%r", "%p"),
+        gep("%p", "%a", 1, "f64") + load("%r", "%p"),
+        alloca(RECORD) + gep("%q", "%p", "0, 1, -1, 1") + store("%x", "%q") + CONSTANT,
     ],
 )
 def test_interpreter_refuses_undefined_behaviour(body):

@@ -1,31 +1,23 @@
-"""A function body under construction, and the typing that keeps it free of undefined behaviour.
-
-A value's kind is `float`, `bool`, `index` (0 or 1), `memref`, `code` (the address of a callback),
-or `*LAYOUT`: a pointer to initialized 8-byte cells, one letter each. A cell keeps its letter for
-life, so any pointer may stand in for any other whose layout is a prefix of its own.
-"""
+"""A function body under construction. `layouts` says what the kinds of its values mean."""
 
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import count, takewhile
+from itertools import count
 from random import Random
 
-PTR = "!llvm.ptr"
-MEMREF = "memref<2xf64>"
-TYPES = {"float": "f64", "bool": "i1", "index": "i64", "depth": "i64", "memref": MEMREF}
-HOLDS = {"f": "float", "p": "*f", "w": "*ff", "q": "*p", "n": "*fn", "c": "code"}
-
-
-def type_of(kind):
-    return TYPES.get(kind, PTR)
-
-
-def types(kinds):
-    return ", ".join(map(type_of, kinds))
-
-
-def struct(layout):
-    return f"!llvm.struct<({', '.join('f64' if cell == 'f' else 'ptr' for cell in layout)})>"
+from .addresses import member, offset, within
+from .layouts import (
+    HOLDS,
+    MEMREF,
+    PTR,
+    RECORDS,
+    flat,
+    membership,
+    memory_type,
+    reaches,
+    size,
+    type_of,
+)
 
 
 def names(values):
@@ -46,7 +38,7 @@ class Value:
 
     @property
     def layout(self):
-        return self.kind[1:] if self.kind.startswith("*") else ""
+        return self.kind[1:].partition("@")[0] if self.kind.startswith("*") else ""
 
 
 @dataclass
@@ -65,6 +57,7 @@ class World:
     rng: Random
     features: set[str]
     layouts: list[str]
+    record: str = ""  # The one that the module is about, if any.
     globals: list[Value] = field(default_factory=list)
     helpers: list[Signature] = field(default_factory=list)
     callbacks: list[Signature] = field(default_factory=list)
@@ -149,6 +142,8 @@ class Body:
 
     def need(self, kind, escapes=False):
         """A value of `kind`. One that `escapes` stays valid until the site returns."""
+        if membership(kind):
+            return self.member_pointer(kind, escapes)
         if kind.startswith("*"):
             return self.pointer(kind[1:], escapes)
         known = [value for value in self.scope if value.kind == kind]
@@ -172,7 +167,8 @@ class Body:
             if self.chance(0.3):
                 table = self.op(f"llvm.mlir.addressof @methods : {PTR}")
                 return self.op(f"llvm.load {table} : {PTR} -> {PTR}", kind)
-            return self.op(f"llvm.mlir.addressof @{rng.choice(self.world.callbacks).name} : {PTR}")
+            callback = rng.choice(self.world.callbacks)
+            return self.op(f"llvm.mlir.addressof @{callback.name} : {PTR}", kind)
         if kind == "memref":
             buffer = self.op(f"memref.alloc() : {MEMREF}", kind)
             for index in range(2):
@@ -191,55 +187,27 @@ class Body:
         return self.op(f"arith.cmpf {rng.choice(['olt', 'ogt'])}, {left}, {right} : f64", kind)
 
     def holders(self, layout, escapes=False):
-        return [v for v in self.scope if layout in v.layout and not (escapes and v.local)]
+        return [v for v in self.scope if reaches(v.kind, layout) and not (escapes and v.local)]
 
     def pointer(self, layout, escapes=False):
         self.captures |= escapes
         direct = self.holders(layout, escapes)
-        links = [c for c in "pwqn" if layout in HOLDS[c][1:] and self.holders(c)]
+        links = [c for c in "pwqnri" if reaches(HOLDS[c], layout) and self.holders(c)]
         if links and (not direct or self.chance(0.3)):
             cell = self.rng.choice(links)
-            slot = self.within(self.read(self.recent(self.holders(cell))), cell)
-            return self.within(self.load(slot), layout)
+            slot = within(self, self.read(self.recent(self.holders(cell))), cell)
+            return within(self, self.load(slot), layout)
         if not direct:
             return self.allocate(layout, escapes)
-        return self.within(self.read(self.recent(direct)), layout)
+        return within(self, self.read(self.recent(direct)), layout)
 
-    def within(self, base, layout):
-        """A pointer to one of the places where `layout` occurs behind `base`."""
-        places = [k for k in range(len(base.layout)) if base.layout.startswith(layout, k)]
-        if len(places) == 1 or not self.chance(0.3, "indices"):
-            return self.offset(base, self.rng.choice(places))
-        first, second = sorted(self.rng.sample(places, 2))
-        pairs = zip(base.layout[first:], base.layout[second:], strict=False)
-        shared = "".join(a for a, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
-        stride, index = second - first, self.need("index")
-        if first < stride:
-            path, element = f"{index}, {first}", struct(base.layout[:stride])
-        else:
-            base, path, element = self.offset(base, first), index, f"!llvm.array<{stride} x f64>"
-        return self.gep(base, path, element, shared)
-
-    def gep(self, base, path, element, layout):
-        operands = f"{PTR}, i64" if "%" in str(path) else PTR
-        flag = self.rng.choice(["", "inbounds "])
-        text = f"llvm.getelementptr {flag}{base}[{path}] : ({operands}) -> {PTR}, {element}"
-        return replace(base, name=self.op(text).name, kind=f"*{layout}")
-
-    def offset(self, base, cells):
-        rest = base.layout[cells:]
-        if self.chance(0.05):
-            return self.gep(self.gep(base, cells + 1, "f64", ""), -8, "i8", rest)
-        if self.chance(0.15, "integers"):
-            address = self.op(f"llvm.ptrtoint {base} : {PTR} to i64")
-            if cells:
-                address = self.op(f"llvm.add {address}, {self.constant(8 * cells)} : i64")
-            moved = self.op(f"llvm.inttoptr {address} : i64 to {PTR}")
-            return replace(base, name=moved.name, kind=f"*{rest}")
-        if not cells:
-            return base
-        forms = [(8 * cells, "i8"), (cells, "f64"), (f"0, {cells}", struct(base.layout))]
-        return self.gep(base, *self.rng.choice(forms), rest)
+    def member_pointer(self, kind, escapes):
+        self.captures |= escapes
+        record, place = membership(kind)
+        known = [value for value in self.holders(record, escapes) if value.kind == kind]
+        if known and self.chance(0.6):
+            return self.read(self.recent(known))
+        return member(self, self.pointer(record, escapes), place)
 
     def load(self, pointer):
         kind = HOLDS[pointer.layout[0]]
@@ -276,26 +244,35 @@ class Body:
     def allocate(self, layout, escapes=False):
         """A new object with every cell written."""
         mortal = not escapes and "n" not in layout
-        size, zeroed, local = 8 * len(layout), False, False
+        length, zeroed, local = self.constant(size(layout)), False, False
         if self.chance(0.55 if mortal else 0.25 * self.outermost):
-            new, local = self.alloca(struct(layout)), not self.outermost
+            new, local = self.alloca(memory_type(layout)), not self.outermost
         elif self.chance(0.7, "wrapper"):
-            new = self.op(f"llvm.call @reserve({self.constant(size)}) : (i64) -> {PTR}")
+            new = self.op(f"llvm.call @reserve({length}) : (i64) -> {PTR}")
         elif self.chance(0.3):
-            operands = f"{self.constant(1)}, {self.constant(size)}"
+            operands = f"{self.constant(1)}, {length}"
             new, zeroed = self.op(f"llvm.call @calloc({operands}) : (i64, i64) -> {PTR}"), True
         else:
-            new = self.op(f"llvm.call @malloc({self.constant(size)}) : (i64) -> {PTR}")
+            new = self.op(f"llvm.call @malloc({length}) : (i64) -> {PTR}")
             if local := mortal and self.chance(0.3):
                 self.cleanup.append(f"llvm.call @free({new}) : ({PTR}) -> ()")
         new = Value(new.name, f"*{layout}", local, origin=new.name)
-        if not zeroed and layout.count("f") > 1 and self.chance(0.6):
-            self.transfer("memset", new, self.constant(0, "i8"), self.constant(size))
+        if not zeroed and flat(layout).count("f") > 1 and self.chance(0.6):
+            self.transfer("memset", new, self.constant(0, "i8"), length)
             zeroed = True
-        for place, cell in enumerate(layout):
-            if layout == "fn" and cell == "n" and not self.holders("fn", escapes=True):
-                self.store(new, self.offset(new, place))
-            elif cell != "f" or not zeroed or self.chance(0.25):
-                self.store(self.need(HOLDS[cell], escapes=True), self.offset(new, place))
+        self.fill(new, zeroed)
         self.scope.append(new)
         return new
+
+    def fill(self, new, zeroed=False):
+        """Writes every cell behind `new`, apart from some floats if it is `zeroed`."""
+        for place, cell in enumerate(new.layout):
+            if cell in RECORDS:
+                record = offset(self, new, place)
+                for k, layout in enumerate(RECORDS[cell]):
+                    if not zeroed or set(layout) != {"f"} or self.chance(0.4):
+                        self.fill(member(self, record, k), zeroed)
+            elif new.layout == "fn" and cell == "n" and not self.holders("fn", escapes=True):
+                self.store(new, offset(self, new, place))
+            elif cell != "f" or not zeroed or self.chance(0.25):
+                self.store(self.need(HOLDS[cell], escapes=True), offset(self, new, place))

@@ -2,8 +2,8 @@
 
 from itertools import count
 
-from .body import PTR, type_of
 from .edits import SPELLINGS, site_text
+from .layouts import PTR, type_of
 
 
 class Caller:

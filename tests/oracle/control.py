@@ -3,7 +3,9 @@
 from contextlib import contextmanager
 
 from . import statements
-from .body import names, struct, types
+from .addresses import array_bounds, element, gep
+from .body import names
+from .layouts import PTR, RECORDS, array_members, elements, memory_type, size, types
 from .statements import outcome, some_kind
 
 
@@ -91,31 +93,59 @@ def array_at_hand(body):
     return body.read(array), unit, length
 
 
+def sweep(body):
+    """A loop over an array member, or over a range of it that the caller has passed."""
+    params, record = body.signature.params, body.world.record
+    if "end" in params:
+        begin, end = body.params[params.index("end") - 1 :][:2]
+        body.captures = True
+    else:
+        array = RECORDS[record][body.rng.choice(array_members(record))]
+        begin, end = array_bounds(body, array)
+        end = end if body.chance(0.65) else None
+    iterate(body, begin, *elements(begin.layout), end)
+
+
 def loop(body):
-    array, unit, trips = array_at_hand(body)
-    stepped = array and body.chance(0.5)
+    iterate(body, *array_at_hand(body))
+
+
+def iterate(body, array, unit, trips, end=None):
+    """A loop of at most `trips`. With an `end`, a pointer walks `array` one way or the other."""
+    stepped = array and (end or body.chance(0.5))
+    backward = end and body.chance(0.4)
+    first, last = (end, array) if backward else (array, end)
     carried = [some_kind(body) for _ in range(body.rng.randrange(3))]
-    start = [body.need(kind, True) for kind in carried] + [array] * bool(stepped)
+    start = [body.need(kind, True) for kind in carried] + [first] * bool(stepped)
     kinds = carried + [f"*{unit}"] * bool(stepped)
     zero, one, limit = body.constant(0), body.constant(1), body.constant(trips)
-    if body.chance(0.3):
+    if not end and body.chance(0.3):
         limit = body.op(f"arith.muli {limit}, {body.need('index')} : i64")
     counter = "index" if trips == 2 else "depth"
 
+    def step(pointer, sign):
+        forms = [(sign * size(unit), "i8"), (sign, memory_type(unit))]
+        return gep(body, pointer, *body.rng.choice(forms), unit)
+
     def iteration(index, *values):
         at_hand = [index] * (trips == 2) + list(values)
-        if array and not stepped:
-            at_hand.append(body.gep(array, index, struct(unit), unit))
-        following = arm(body, carried, *at_hand)
+        if backward:
+            at_hand[-1] = step(values[-1], -1)
+        elif array and not stepped:
+            at_hand.append(element(body, array, unit, index))
+        touch = (lambda: statements.access(body, at_hand[-1])) if array else None
+        following = arm(body, carried, *at_hand, first=touch)
         if stepped:
-            following.append(body.gep(values[-1], 8 * len(unit), "i8", unit))
+            following.append(at_hand[-1] if backward else step(values[-1], 1))
         return following
 
     def counted(index, *values):
         following = iteration(index, *values)
         return [body.op(f"arith.addi {index}, {one} : i64"), *following]
 
-    def test(index):
+    def test(index, *values):
+        if end:
+            return body.op(f'llvm.icmp "ne" {values[-1]}, {last} : {PTR}')
         return body.op(f"arith.cmpi slt, {index}, {limit} : i64")
 
     def bind(values, initial):
@@ -123,7 +153,7 @@ def loop(body):
 
     state = [counter, *kinds]
     form = body.rng.choice(
-        ["for", "for", "while"] + ["top", "bottom", "bottom"] * (not body.regions)
+        ["for", "for"] * (not end) + ["while"] + ["top", "bottom", "bottom"] * (not body.regions)
     )
     if form == "for":
         values = [body.fresh(kind) for kind in state]
@@ -138,7 +168,7 @@ def loop(body):
         text = f"scf.while ({bind(values, [zero, *start])}) : {type_} -> {type_} {{"
         results = body.ops(text, state)[1:]
         with region(body):
-            body.emit(f"scf.condition({test(values[0])}) {typed(values, state)}")
+            body.emit(f"scf.condition({test(*values)}) {typed(values, state)}")
         body.emit("} do {")
         with region(body):
             values = begin_block(body, *labels(body, 1), state)
@@ -149,13 +179,13 @@ def loop(body):
         body.emit(f"{dialect}.br {jump(head, [zero, *start], state)}")
         values = begin_block(body, head, state)
         if form == "top":
-            body.emit(f"{dialect}.cond_br {test(values[0])}, {inside}, {done}")
+            body.emit(f"{dialect}.cond_br {test(*values)}, {inside}, {done}")
             begin_block(body, inside, [])
             body.emit(f"{dialect}.br {jump(head, counted(*values), state)}")
         else:
             following = counted(*values)
             again = jump(head, following, state)
-            body.emit(f"{dialect}.cond_br {test(following[0])}, {again}, {done}")
+            body.emit(f"{dialect}.cond_br {test(*following)}, {again}, {done}")
         begin_block(body, done, [])
         results = values[1:]
     body.scope += results[: len(carried)]
@@ -214,6 +244,9 @@ STATEMENTS = [
     (statements.memref_access, 7, "memref"),
     (statements.call_back, 6, "callbacks"),
     (statements.library, 6, "library"),
+    (statements.take_member, 2, "records"),
+    (statements.span_members, 3, "records"),
+    (sweep, 4, "records"),
     (branch, 4, "branches"),
     (early_return, 1, "branches"),
     (loop, 5, "loops"),
@@ -224,7 +257,7 @@ def statement(body):
     """Adds one statement. Control flow gets rarer with nesting and as the body fills up."""
     damping = 0.3**body.nesting * (body.nesting < 2 and len(body.lines) < 25)
     choices = [
-        (emit, weight * (damping if emit in (branch, early_return, loop) else 1))
+        (emit, weight * (damping if emit in (branch, early_return, loop, sweep) else 1))
         for emit, weight, feature in STATEMENTS
         if feature is None or feature in body.world.features
     ]

@@ -9,15 +9,17 @@ from random import Random
 
 from hypothesis import strategies as st
 
-from .body import MEMREF, PTR, Body, Signature, Value, World, type_of, types
+from .body import Body, Signature, Value, World
 from .caller import Caller
-from .control import leave, recurse, statement
-from .statements import CALLBACK
+from .control import leave, recurse, statement, sweep
+from .layouts import MEMREF, PTR, RECORDS, array_members, type_of, types
+from .statements import CALLBACK, some_member
 
 # How many modules have each feature.
 FEATURES = {
     **dict.fromkeys(["branches", "helpers", "indices", "loops"], 0.45),
     **dict.fromkeys(["globals", "ranges", "recursion", "selects", "variables", "wrapper"], 0.25),
+    "records": 0.25,
     **dict.fromkeys(["cuts", "indirect", "integers", "structs"], 0.18),
     **dict.fromkeys(["atomics", "callbacks", "library", "memref", "vectors"], 0.1),
 }
@@ -47,6 +49,8 @@ def module_from_seed(seed):
     rng = Random(seed)
     features = {feature for feature, share in FEATURES.items() if rng.random() < share}
     world = World(rng, features, rng.sample(LAYOUTS, rng.randint(1, 3)))
+    if "records" in features:
+        choose_record(world)
     parts = define_globals(world) if "globals" in features else []
     if "callbacks" in features:
         parts += define_callbacks(world)
@@ -64,6 +68,16 @@ def module_from_seed(seed):
     return "\n\n".join([f"// inputs: {' '.join(caller.inputs)}", *parts]) + "\n"
 
 
+def choose_record(world):
+    """Makes the module one about a record: most of its memory is such records, or their arrays."""
+    rng = world.rng
+    record = world.record = rng.choice(["A", "A", "B", *RECORDS])
+    outer = [record, record * 2, f"f{record}", *["r", "i"] * (record == "A")]
+    world.layouts[1:] = [record, record, rng.choice(outer)]
+    if rng.random() < 0.5:
+        world.features.add("helpers")
+
+
 def signature(world, name, floats, results):
     rng = world.rng
     memrefs = "memref" in world.features
@@ -72,16 +86,23 @@ def signature(world, name, floats, results):
     def pointer():
         if memrefs and rng.random() < 0.6:
             return "memref"
+        if world.record and rng.random() < (0.15 if name == "f" else 0.6):
+            kind = some_member(world)
+            return rng.choice([kind, kind.partition("@")[0]])
         return "*" + rng.choice([layout for layout in world.layouts if "c" not in layout] + ["f"])
 
     params = ["float"] * floats + [pointer() for _ in range(rng.choice([0, 1, 1, 2, 2, 3]))]
+    if world.record:
+        params += [pointer(), "index"]
     if world.features & {"branches", "selects"} and rng.random() < 0.7:
         params.append("bool")
-    if world.features & {"indices", "loops"} and rng.random() < 0.6:
+    if world.features & {"indices", "loops"} and not world.record and rng.random() < 0.6:
         params.append("index")
     if world.callbacks and rng.random() < 0.4:
         params.append("code")
     rng.shuffle(params)
+    if world.record and name != "f" and rng.random() < 0.35:
+        params += [f"*{RECORDS[world.record][rng.choice(array_members(world.record))]}", "end"]
     returned = [pointer() if rng.random() < 0.2 else "float" for _ in range(results)]
     return Signature(name, dialect, params, returned)
 
@@ -91,12 +112,16 @@ def define(body, size, noalias=(), calls=None):
     own = body.signature
     if body.chance(0.6, "variables"):
         for value in body.params:
-            if value.kind not in ("memref", "depth"):
+            if value.kind not in ("memref", "depth", "end"):
                 body.scope.remove(value)
                 body.declare(value)
         size += len(body.lines)
     if body.outermost and body.chance(0.7):
         body.allocate(body.rng.choice(body.world.layouts))
+    if body.world.record:  # Filling a record takes many ops.
+        size += len(body.lines) // 2
+    if "end" in own.params:
+        sweep(body)
     if calls:
         if body.chance(0.5):
             statement(body)

@@ -165,6 +165,9 @@ class Interpreter:
     def run_cmpf(self, op, a, b):
         return self.run_cmpi(op, a.value, b.value)
 
+    def run_icmp(self, op, a, b):
+        return [a.primal != b.primal]
+
     def run_extractvalue(self, op, record):
         return [record[int(*bracketed(op))]]
 
@@ -197,9 +200,16 @@ class Interpreter:
     run_get_global = run_addressof
 
     def run_getelementptr(self, op, frame):
-        first, *field = (frame[index] if "%" in index else int(index) for index in bracketed(op))
-        element = op.text.partition("-> !llvm.ptr, ")[2]
-        return [frame[op.operands[0]] + (first * size_of(element) + 8 * sum(field))]
+        first, *path = (frame[index] if "%" in index else int(index) for index in bracketed(op))
+        type_ = op.text.partition("-> !llvm.ptr, ")[2]
+        distance = first * size_of(type_)
+        for index in path:
+            parts = members(type_)
+            if not 0 <= index <= len(parts):
+                raise UndefinedBehaviour("an index that leaves its array")
+            distance += sum(map(size_of, parts[:index]))
+            type_ = parts[index % len(parts)]
+        return [frame[op.operands[0]] + distance]
 
     def read(self, pointer, size):
         return [self.memory.load(pointer + offset) for offset in range(0, size, 8)]

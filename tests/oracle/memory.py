@@ -109,6 +109,7 @@ class Memory:
             pointer.set(value.primal)
             if shadow:
                 shadow.set(value.shadow)
+                self.written.pop(shadow, None)
         else:
             pointer.set(value)
 

@@ -80,13 +80,20 @@ def activities(site):
 
 @cache
 def members(type_):
-    """The types in a struct, array or vector of scalars; none for a scalar."""
-    if match := re.fullmatch(r"!llvm\.struct<\((.*)\)>", type_):
-        return match[1].split(", ")
-    if match := re.fullmatch(r"(?:!llvm\.array|vector|memref)<(\d+) ?x ?(\w+)>", type_):
+    """The types in a struct, array, vector or memref; none for a scalar."""
+    type_ = type_.removeprefix("!llvm.")
+    if match := re.fullmatch(r"(?:array|vector|memref)<(\d+) ?x ?(.*)>", type_):
         return [match[2]] * int(match[1])
-    return []
+    found = []
+    if match := re.fullmatch(r'struct<(?:"\w+", )?\((.*)\)>', type_):
+        for piece in match[1].split(", "):
+            if found and found[-1].count("<") > found[-1].count(">"):
+                found[-1] += f", {piece}"
+            else:
+                found.append(piece)
+    return found
 
 
+@cache
 def size_of(type_):
-    return 1 if type_ == "i8" else 8 * max(1, len(members(type_)))
+    return 1 if type_ == "i8" else sum(map(size_of, members(type_))) or 8

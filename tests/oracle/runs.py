@@ -2,9 +2,9 @@
 
 from random import Random
 
-from .body import HOLDS
 from .edits import demotable, demoted
 from .interpreter import Interpreter
+from .layouts import HOLDS, RECORDS, member_offset, membership, size
 from .memory import Dual, Pointer, holding, real
 from .parser import parse
 
@@ -36,8 +36,10 @@ class Inputs:
         return real(self.rng.randrange(1, 2**60) if tangent else self.rng.choice(PRIMALS))
 
     def pointers(self, layout, how_many):
+        if found := membership(layout):
+            return moved(self.pointers(found[0], how_many), member_offset(*found))
         places = [
-            [pointer + 8 * k for pointer in pointers[:how_many]]
+            moved(pointers[:how_many], size(known[:k]))
             for known, pointers in self.objects
             for k in range(len(known))
             if known.startswith(layout, k) and len(pointers) >= how_many
@@ -45,16 +47,29 @@ class Inputs:
         ends_a_list = layout == "fn" and len(places) > 2
         if places and (ends_a_list or self.rng.random() < self.sharing):
             return self.rng.choice(places)
-        pointers = [holding([None] * len(layout)) for _ in range(how_many)]
+        pointers = [holding([None] * (size(layout) // 8)) for _ in range(how_many)]
+        self.fill(layout, pointers)
+        return pointers
+
+    def fill(self, layout, pointers):
+        """Each member of a record counts as an object, so no other argument straddles two."""
         self.objects.append((layout, pointers))
         for k, cell in enumerate(layout):
+            here = moved(pointers, size(layout[:k]))
+            if cell in RECORDS:
+                for place, member in enumerate(RECORDS[cell]):
+                    self.fill(member, moved(here, member_offset(cell, place)))
+                continue
             if cell in "fm":
-                contents = [self.number(tangent) for tangent in range(how_many)]
+                contents = [self.number(tangent) for tangent in range(len(here))]
             else:
-                contents = self.pointers(HOLDS[cell][1:], how_many)
-            for pointer, content in zip(pointers, contents, strict=True):
-                (pointer + 8 * k).set(content)
-        return pointers
+                contents = self.pointers(HOLDS[cell][1:], len(here))
+            for pointer, content in zip(here, contents, strict=True):
+                pointer.set(content)
+
+
+def moved(pointers, distance):
+    return [pointer + distance for pointer in pointers]
 
 
 def snapshot(roots):

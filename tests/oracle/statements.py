@@ -1,6 +1,19 @@
 """The straight-line statements of generated programs. Each adds a few ops to a `Body`."""
 
-from .body import HOLDS, MEMREF, PTR, names, struct, type_of, types
+from .addresses import array_bounds, within
+from .body import names
+from .layouts import (
+    HOLDS,
+    MEMREF,
+    PTR,
+    RECORDS,
+    flat,
+    member_kind,
+    membership,
+    struct,
+    type_of,
+    types,
+)
 
 VECTOR = "vector<2xf64>"
 ALIGNED = "<{alignment = 8 : i64}>"
@@ -14,15 +27,26 @@ def some_kind(body):
         return "memref"
     if body.world.callbacks and body.chance(0.15):
         return "code"
+    if body.chance(0.25, "records") and body.holders(body.world.record):
+        return some_member(body.world)
     if layouts and body.chance(0.5):
         layout = body.rng.choice(layouts)
         return "*" + body.rng.choice([layout, layout[0]])
     return "float"
 
 
-def some_span(body, longest=6):
-    """The layout of a run of cells in an object at hand."""
+def some_member(world):
+    """The kind of a pointer to a member of the module's record, most often to an array."""
+    members = RECORDS[world.record]
+    (place,) = world.rng.choices(range(len(members)), [len(layout) ** 2 for layout in members])
+    return member_kind(world.record, place)
+
+
+def some_span(body, longest=6, records=False):
+    """The layout of a run of cells in an object at hand. It has whole `records`, or none."""
     layout = body.rng.choice([v.layout for v in body.scope if v.layout] or body.world.layouts)
+    while not records and layout[-1] in RECORDS:
+        layout = body.rng.choice(RECORDS[layout[-1]])
     start = body.rng.randrange(len(layout)) if body.chance(0.4) else 0
     return layout[start : start + body.rng.randint(1, longest)]
 
@@ -50,6 +74,15 @@ def load(body):
 def store(body):
     cell = some_span(body, 1)
     body.store(body.need(HOLDS[cell], escapes=True), body.pointer(cell))
+
+
+def access(body, pointer):
+    """Loads or stores one of the cells behind `pointer`."""
+    cell = body.rng.choice(flat(pointer.layout))
+    if body.chance(0.5):
+        body.scope.append(body.load(within(body, pointer, cell)))
+    else:
+        body.store(body.need(HOLDS[cell], escapes=True), within(body, pointer, cell))
 
 
 def overwrite(body):
@@ -83,14 +116,34 @@ def byte_count(body, cells):
     return size
 
 
-def copy(body):
-    span = some_span(body)
-    source = body.pointer(span)
-    target = body.allocate(span) if body.chance(0.3) else body.pointer(span)
+def move(body, target, source, cells):
     apart = source.origin and target.origin and source.origin != target.origin
-    may_overlap = not apart and any(span.startswith(span[k:]) for k in range(1, len(span)))
+    may_overlap = not apart and any(cells.startswith(cells[k:]) for k in range(1, len(cells)))
     name = "memmove" if may_overlap else "memcpy"
-    body.transfer(name, target, source, byte_count(body, len(span)))
+    body.transfer(name, target, source, byte_count(body, len(cells)))
+
+
+def copy(body):
+    span = some_span(body, records=True)
+    source = body.pointer(span)
+    move(body, body.allocate(span) if body.chance(0.3) else body.pointer(span), source, flat(span))
+
+
+def take_member(body):
+    body.scope.append(body.need(some_member(body.world)))
+
+
+def span_members(body):
+    """Copies or clears several members at once, through the address of the first."""
+    record = body.world.record
+    first, last = sorted(body.rng.sample(range(len(RECORDS[record])), 2))
+    kind, cells = member_kind(record, first), flat("".join(RECORDS[record][first : last + 1]))
+    start = body.need(kind)
+    if set(cells) == {"f"} and body.chance(0.3):
+        body.transfer("memset", start, body.constant(0, "i8"), byte_count(body, len(cells)))
+    else:
+        other = body.need(kind) if body.chance(0.4) else body.pointer(cells)
+        move(body, *body.rng.sample([start, other], 2), cells)
 
 
 def clear(body):
@@ -169,11 +222,18 @@ def memref_access(body):
         body.emit(f"memref.store {body.need('float')}, {element(body)}")
 
 
+def arguments(body, callee, depth):
+    values = []
+    for kind, following in zip(callee.params, [*callee.params, None][1:], strict=True):
+        if following == "end":
+            values += array_bounds(body, kind[1:])
+        elif kind != "end":
+            values.append(depth if depth and kind == "depth" else body.need(kind, callee.captures))
+    return values
+
+
 def invoke(body, callee, depth=None):
-    operands = [
-        depth if depth and kind == "depth" else body.need(kind, callee.captures)
-        for kind in callee.params
-    ]
+    operands = arguments(body, callee, depth)
     results = types(callee.results)
     type_ = f"({types(callee.params)}) -> ({results})"
     if callee.dialect == "func" and body.chance(0.4, "indirect"):
@@ -217,7 +277,7 @@ def library(body):
 def outcome(body, kind):
     """A value to return or yield: often one that has just come out of memory."""
     if kind != "float":
-        if kind.startswith("*") and body.chance(0.3):
+        if kind.startswith("*") and not membership(kind) and body.chance(0.3):
             return body.allocate(kind[1:], escapes=True)
         return body.need(kind, escapes=True)
     if body.chance(0.3, "memref"):
