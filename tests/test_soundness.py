@@ -18,6 +18,31 @@ llvm.mlir.global internal @g(dense<[2.0]> : tensor<1xf64>) {enzyme_shadow = @dg}
 llvm.mlir.global internal @dg(dense<[9.0]> : tensor<1xf64>) : !llvm.array<1 x f64>
 llvm.func @library_put(f64)
 llvm.func @library_get() -> f64
+llvm.func @library_register(!llvm.ptr)
+llvm.func @library_notify(f64) -> f64
+llvm.func @__cxa_allocate_exception(i64) -> !llvm.ptr
+llvm.func @__cxa_throw(!llvm.ptr, !llvm.ptr, !llvm.ptr)
+llvm.func @__cxa_begin_catch(!llvm.ptr) -> !llvm.ptr
+llvm.func @__cxa_end_catch()
+llvm.func @second(%u: f64, %v: f64, %p: !llvm.ptr) -> f64 {
+  llvm.return %v : f64
+}
+llvm.func @third(%u: f64, ...) -> f64 {
+  %n = llvm.mlir.constant(1 : i64) : i64
+  %list = llvm.alloca %n x !llvm.ptr : (i64) -> !llvm.ptr
+  llvm.intr.vastart %list : !llvm.ptr
+  %v = llvm.va_arg %list : (!llvm.ptr) -> f64
+  %w = llvm.va_arg %list : (!llvm.ptr) -> f64
+  llvm.return %w : f64
+}
+llvm.func @throw(%v: f64) {
+  %n = llvm.mlir.constant(8 : i64) : i64
+  %null = llvm.mlir.zero : !llvm.ptr
+  %e = llvm.call @__cxa_allocate_exception(%n) : (i64) -> !llvm.ptr
+  llvm.store %v, %e : f64, !llvm.ptr
+  llvm.call @__cxa_throw(%e, %null, %null) : (!llvm.ptr, !llvm.ptr, !llvm.ptr) -> ()
+  llvm.unreachable
+}
 """  # noqa: E501
 
 
@@ -132,6 +157,16 @@ def gep(name, base, path, type_=RECORD):
     return f"{name} = llvm.getelementptr {base}[{path}] : ({PTR}) -> {PTR}, {type_}\n"
 
 
+# Throws y and catches it as `%e`. Only if the call returned would it write to `%a`.
+CATCH = f"""llvm.invoke @throw(%y) to ^returned unwind ^pad : (f64) -> ()
+^returned:
+{store("%x", "%a")}func.return %x : f64
+^pad:
+%landed = llvm.landingpad cleanup : !llvm.struct<(ptr, i32)>
+%header = llvm.extractvalue %landed[0] : !llvm.struct<(ptr, i32)>
+%e = llvm.call @__cxa_begin_catch(%header) : ({PTR}) -> {PTR}
+"""
+END_CATCH = "llvm.call @__cxa_end_catch() : () -> ()\n"
 CONSTANT = "%r = arith.negf %two : f64"
 # A body, and the slots that it is wrong to demote.
 WRONG_DEMOTIONS = {
@@ -161,6 +196,18 @@ WRONG_DEMOTIONS = {
         "llvm.call @library_put(%y) : (f64) -> ()\n%r = llvm.call @library_get() : () -> f64",
         "yr",
     ),
+    "callback": (
+        f"{address('second')}llvm.call @library_register(%p) : ({PTR}) -> ()\n"
+        "llvm.call @library_put(%x) : (f64) -> ()\n"
+        "%r = llvm.call @library_notify(%y) : (f64) -> f64",
+        "xr",
+    ),
+    "exception": (CATCH + load("%r", "%e") + END_CATCH, "yr"),
+    "variadic": (
+        "%r = llvm.call @third(%x, %x, %y) vararg(!llvm.func<f64 (f64, ...)>)"
+        " : (f64, f64, f64) -> f64",
+        "yr",
+    ),
 }
 
 
@@ -179,6 +226,7 @@ def test_oracle_catches_exactly_the_wrong_demotions(case, mode):
         alloca("f64") + load("%r", "%p"),
         gep("%p", "%a", 1, "f64") + load("%r", "%p"),
         alloca(RECORD) + gep("%q", "%p", "0, 1, -1, 1") + store("%x", "%q") + CONSTANT,
+        CATCH + END_CATCH + load("%r", "%e"),
     ],
 )
 def test_interpreter_refuses_undefined_behaviour(body):

@@ -48,6 +48,7 @@ class Signature:
     params: list[str]
     results: list[str]
     captures: bool = True  # May keep or return a pointer that it is given.
+    named: int | None = None  # If it is variadic: how many of `params` come before the dots.
 
 
 @dataclass
@@ -58,6 +59,7 @@ class World:
     features: set[str]
     layouts: list[str]
     record: str = ""  # The one that the module is about, if any.
+    thrown: str = ""  # The layout of its exceptions.
     globals: list[Value] = field(default_factory=list)
     helpers: list[Signature] = field(default_factory=list)
     callbacks: list[Signature] = field(default_factory=list)

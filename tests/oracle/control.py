@@ -1,44 +1,11 @@
 """Branches, loops and returns of generated programs, and the choice of the next statement."""
 
-from contextlib import contextmanager
-
-from . import statements
+from . import calls, statements
 from .addresses import array_bounds, element, gep
-from .body import names
+from .blocks import begin_block, branch_dialect, jump, labels, region, typed
+from .exceptions import throw
 from .layouts import PTR, RECORDS, array_members, elements, memory_type, size, types
 from .statements import outcome, some_kind
-
-
-def typed(values, kinds):
-    return f"{names(values)} : {types(kinds)}" if values else ""
-
-
-def jump(label, values, kinds):
-    return f"{label}({typed(values, kinds)})" if values else label
-
-
-def labels(body, how_many):
-    return [f"^bb{next(body.numbers)}" for _ in range(how_many)]
-
-
-def begin_block(body, label, kinds):
-    values = [body.fresh(kind) for kind in kinds]
-    params = ", ".join(f"{value}: {types([value.kind])}" for value in values)
-    body.emit(f"{label}({params}):" if values else f"{label}:")
-    return values
-
-
-def branch_dialect(body):
-    return (
-        "llvm" if body.signature.dialect == "llvm" and "memref" not in body.world.features else "cf"
-    )
-
-
-@contextmanager
-def region(body):
-    body.regions += 1
-    yield
-    body.regions -= 1
 
 
 def arm(body, kinds, *values, first=None):
@@ -222,7 +189,7 @@ def recurse(body, callee):
     depth = body.params[-1]
     deeper = body.op(f"arith.cmpi sgt, {depth}, {body.constant(0)} : i64")
     less = body.op(f"arith.subi {depth}, {body.constant(1)} : i64")
-    branch(body, deeper, lambda: statements.invoke(body, callee, less))
+    branch(body, deeper, lambda: calls.invoke(body, callee, less))
 
 
 # Each statement, its weight, and the feature that a module must have for it to appear.
@@ -232,7 +199,7 @@ STATEMENTS = [
     (statements.store, 7, None),
     (statements.overwrite, 1.5, None),
     (statements.allocate, 1.5, None),
-    (statements.call, 7, "helpers"),
+    (calls.call, 7, "helpers"),
     (statements.cut, 1, "cuts"),
     (statements.atomic, 2, "atomics"),
     (statements.select, 4, "selects"),
@@ -242,11 +209,12 @@ STATEMENTS = [
     (statements.vector_value, 3, "vectors"),
     (statements.assign, 4, "variables"),
     (statements.memref_access, 7, "memref"),
-    (statements.call_back, 6, "callbacks"),
-    (statements.library, 6, "library"),
+    (calls.call_back, 6, "callbacks"),
+    (calls.library, 6, "library"),
     (statements.take_member, 2, "records"),
     (statements.span_members, 3, "records"),
     (sweep, 4, "records"),
+    (throw, 1, "exceptions"),
     (branch, 4, "branches"),
     (early_return, 1, "branches"),
     (loop, 5, "loops"),

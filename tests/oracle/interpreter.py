@@ -7,21 +7,14 @@ a struct or vector a list. A float or pointer cast to `i64` stays what it was.
 import operator
 import re
 
-from .memory import (
-    Allocation,
-    Dual,
-    Memory,
-    Pointer,
-    UndefinedBehaviour,
-    chain,
-    holding,
-    real,
-    shadowed,
-)
+from .library import Library, Thrown
+from .memory import Allocation, Dual, Memory, Pointer, UndefinedBehaviour, chain, holding, real
 from .parser import activities, members, size_of, values
 
 COMPARISONS = {"lt": operator.lt, "gt": operator.gt}
 TERMINATORS = {"func.return", "llvm.return", "scf.yield", "scf.condition"}
+TYPE_INFO = "_ZT"  # A global with this prefix is only a name, as a function is.
+SELECTOR = 1  # Of the one type that is thrown.
 
 
 def fadd(a, b):
@@ -73,9 +66,14 @@ class Interpreter:
         self.memory = Memory()
         self.in_site = False
         self.stack = []  # The allocas of each running function.
-        self.kept = shadowed([real(7)])  # The library's hidden state: where it puts and gets.
+        self.library = Library(self)
+        self.landed = None  # The exception that the last `invoke` met.
         self.globals = {}
-        definitions = {name: op for name, op in symbols.items() if op.name.endswith(".global")}
+        definitions = {
+            name: op
+            for name, op in symbols.items()
+            if op.name.endswith(".global") and not name.startswith(TYPE_INFO)
+        }
         for name, op in definitions.items():
             self.globals[name] = holding([None] if op.regions else initial_floats(op))
         for name, op in definitions.items():
@@ -85,14 +83,15 @@ class Interpreter:
     def call(self, name, arguments):
         function = self.symbols[name]
         if not function.regions:
-            return getattr(self, f"call_{name}")(*arguments)
+            return getattr(self.library, name.lstrip("_"))(*arguments)
+        named = len(function.operands) if "..." in function.text else len(arguments)
+        frame = dict(zip(function.operands, arguments[:named], strict=True))
         self.stack.append([])
-        results = self.run(
-            function.regions[0], dict(zip(function.operands, arguments, strict=True))
-        )
-        for pointer in self.stack.pop():
-            pointer.allocation.live = False
-        return results
+        try:
+            return self.run(function.regions[0], frame | {"...": arguments[named:]})
+        finally:
+            for pointer in self.stack.pop():
+                pointer.allocation.live = False
 
     def run(self, region, frame, arguments=()):
         block = region[""]
@@ -104,12 +103,27 @@ class Interpreter:
             if last.name in TERMINATORS:
                 return [frame[name] for name in last.operands]
             targets = re.findall(r"(\^\w+)(\(.*?\))?", last.text)
-            label, passed = targets[last.name.endswith("cond_br") and not frame[last.operands[0]]]
+            label, passed = targets[self.successor(last, frame)]
             block, arguments = region[label], [frame[name] for name in values(passed)]
 
+    def successor(self, op, frame):
+        """Runs a terminator that does not return, and says which of its targets comes next."""
+        operands = [frame[name] for name in op.operands]
+        if op.name == "llvm.unreachable":
+            raise UndefinedBehaviour("unreachable code was reached")
+        if op.name == "llvm.resume":
+            raise Thrown(operands[0][0])
+        if op.name == "llvm.invoke":
+            try:
+                frame.update(zip(op.results, self.run_call(op, *operands), strict=True))
+            except Thrown as thrown:
+                (self.landed,) = thrown.args
+                return 1
+        return op.name.endswith("cond_br") and not operands[0]
+
     def execute(self, op, frame):
-        name = op.name.rpartition(".")[2]
-        if op.regions or name == "getelementptr":
+        name = op.name.replace("typeid.for", "typeid").rpartition(".")[2]
+        if op.regions or name in ("getelementptr", "vastart"):
             return getattr(self, f"run_{name}")(op, frame)
         operands = [frame[operand] for operand in op.operands]
         if name in PURE:
@@ -146,6 +160,12 @@ class Interpreter:
 
     run_call_indirect = run_call
 
+    def run_landingpad(self, op, *type_info):
+        return [[self.landed, SELECTOR]]
+
+    def run_typeid(self, op, type_info):
+        return [SELECTOR]
+
     # Values
 
     def run_constant(self, op):
@@ -166,7 +186,7 @@ class Interpreter:
         return self.run_cmpi(op, a.value, b.value)
 
     def run_icmp(self, op, a, b):
-        return [a.primal != b.primal]
+        return [a.primal != b.primal if isinstance(a, Pointer) else a != b]
 
     def run_extractvalue(self, op, record):
         return [record[int(*bracketed(op))]]
@@ -246,33 +266,24 @@ class Interpreter:
     def run_memset(self, op, target, zero, size):
         return self.write([real(zero)] * (size // 8), target)
 
-    # Functions with no body
+    # A `va_list` is one cell that holds the arguments yet to be read.
 
-    def call_malloc(self, size):
-        return [self.allocate(size)]
-
-    def call_calloc(self, count, size):
-        pointer = self.allocate(count * size)
-        self.write([real(0)] * (count * size // 8), pointer)
-        return [pointer]
-
-    def call_free(self, pointer):
-        pointer.check()
-        pointer.allocation.live = False
+    def run_vastart(self, op, frame):
+        frame[op.operands[0]].set(frame["..."])
         return []
 
-    def call_library_put(self, value):
-        return self.write([value], self.kept)
-
-    def call_library_get(self):
-        return self.read(self.kept, 8)
-
-    def call_library_keep(self, pointer):
-        self.kept = pointer
+    def run_vacopy(self, op, source, target):
+        target.set(source.get())
         return []
 
-    def call_library_fetch(self):
-        return [self.kept]
+    def run_va_arg(self, op, pointer):
+        first, *rest = pointer.get()
+        pointer.set(rest)
+        return [first]
+
+    def run_vaend(self, op, pointer):
+        pointer.set([])
+        return []
 
     # Sites
 

@@ -1,6 +1,6 @@
 """The straight-line statements of generated programs. Each adds a few ops to a `Body`."""
 
-from .addresses import array_bounds, within
+from .addresses import within
 from .body import names
 from .layouts import (
     HOLDS,
@@ -12,12 +12,10 @@ from .layouts import (
     membership,
     struct,
     type_of,
-    types,
 )
 
 VECTOR = "vector<2xf64>"
 ALIGNED = "<{alignment = 8 : i64}>"
-CALLBACK = ["float", "float", "*f"]
 
 
 def some_kind(body):
@@ -220,58 +218,6 @@ def memref_access(body):
         body.scope.append(body.op(f"memref.load {element(body)}", "float"))
     else:
         body.emit(f"memref.store {body.need('float')}, {element(body)}")
-
-
-def arguments(body, callee, depth):
-    values = []
-    for kind, following in zip(callee.params, [*callee.params, None][1:], strict=True):
-        if following == "end":
-            values += array_bounds(body, kind[1:])
-        elif kind != "end":
-            values.append(depth if depth and kind == "depth" else body.need(kind, callee.captures))
-    return values
-
-
-def invoke(body, callee, depth=None):
-    operands = arguments(body, callee, depth)
-    results = types(callee.results)
-    type_ = f"({types(callee.params)}) -> ({results})"
-    if callee.dialect == "func" and body.chance(0.4, "indirect"):
-        twins = [h for h in body.world.helpers if h.dialect == "func" and alike(h, callee)]
-        target = body.op(f"func.constant @{callee.name} : {type_}")
-        if twins and not depth:
-            other = body.op(f"func.constant @{body.rng.choice(twins).name} : {type_}")
-            target = body.op(f"arith.select {body.need('bool')}, {target}, {other} : {type_}")
-        text = f"func.call_indirect {target}"
-    else:
-        text = f"{callee.dialect}.call @{callee.name}"
-    body.scope += body.ops(f"{text}({names(operands)}) : {type_}", callee.results)
-
-
-def alike(one, other):
-    return (one.params, one.results, one.captures) == (other.params, other.results, other.captures)
-
-
-def call(body):
-    if body.world.helpers:
-        invoke(body, body.recent(body.world.helpers))
-
-
-def call_back(body):
-    if body.world.callbacks:
-        target, operands = body.need("code"), names([body.need(k, True) for k in CALLBACK])
-        text = f"llvm.call {target}({operands}) : {PTR}, ({types(CALLBACK)}) -> f64"
-        body.scope.append(body.op(text, "float"))
-
-
-def library(body):
-    name, params, results = body.rng.choice(
-        [("put", ["float"], []), ("get", [], ["float"])] * 2
-        + [("keep", ["*f"], []), ("fetch", [], ["*f"])]
-    )
-    operands = names([body.need(kind, escapes=True) for kind in params])
-    text = f"llvm.call @library_{name}({operands}) : ({types(params)}) -> ({types(results)})"
-    body.scope += body.ops(text, results)
 
 
 def outcome(body, kind):
