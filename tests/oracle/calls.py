@@ -70,7 +70,8 @@ def call_back(body):
 def library(body):
     """A callback's own body hands out and triggers no callback, so that every run ends."""
     features = body.world.features - (set() if body.world.callbacks else {"callbacks"})
-    name = body.rng.choice([name for name, (*_, needs) in LIBRARY.items() if needs in features])
+    offered = {name: needs for name, (*_, needs) in LIBRARY.items() if needs in features}
+    (name,) = body.rng.choices([*offered], [1 if f == "library" else 3 for f in offered.values()])
     params, results, needs = LIBRARY[name]
     text = f"@{name}({names([body.need(kind, escapes=True) for kind in params])})"
     type_ = f": ({types(params)}) -> ({types(results)})"

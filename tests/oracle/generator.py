@@ -28,8 +28,9 @@ FEATURES = {
 # A feature, another that it brings along, and how often.
 ALLIES = [
     ("records", "helpers", 0.4),
+    ("records", "ranges", 0.4),
     ("exceptions", "library", 0.15),
-    ("library", "callbacks", 0.35),
+    ("library", "callbacks", 0.5),
 ]
 # A module with one of these has helpers, and only functions of the LLVM dialect. It has no
 # recursion, with which the analysis of a few such modules takes too long for a test.

@@ -1,5 +1,6 @@
 """Runs `@main` on random inputs, and compares what its caller can see afterwards."""
 
+from operator import eq
 from random import Random
 
 from .edits import demotable, demoted
@@ -111,4 +112,9 @@ def behave_alike(before, after, runs=RUNS):
 
 def inactive_slots(text, runs=RUNS):
     """The `demotable` slots whose demotion, alone, changes no run."""
-    return [slot for slot in demotable(text) if behave_alike(text, demoted(text, slot), runs)]
+    expected = list(observations(text, runs))
+    return [
+        slot
+        for slot in demotable(text)
+        if all(map(eq, expected, observations(demoted(text, slot), runs)))
+    ]

@@ -122,7 +122,7 @@ def move(body, target, source, cells):
 
 
 def copy(body):
-    span = some_span(body, records=True)
+    span = body.world.record if body.chance(0.5, "records") else some_span(body, records=True)
     source = body.pointer(span)
     move(body, body.allocate(span) if body.chance(0.3) else body.pointer(span), source, flat(span))
 
