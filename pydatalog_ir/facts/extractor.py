@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pydatalog_ir.facts.body import Body
+from pydatalog_ir.facts.cycles import recursive_functions
 from pydatalog_ir.facts.symbols import Symbols
 from pydatalog_ir.facts.tables import Facts
 from pydatalog_ir.reader import Module, layout_of
@@ -36,6 +37,7 @@ def extract(module: Module, sites: list[Site], site_ops: list[Site]) -> Facts:
         body = Body(facts, symbols, name, function_op)
         body.extract_wrapper() if wrapper else body.extract()
     symbols.finish()
+    facts.relations["attribute"] += [(name, "recursive") for name in recursive_functions(facts)]
     for relation in _MAY_REPEAT:
         facts.relations[relation] = list(dict.fromkeys(facts.relations[relation]))
     return facts

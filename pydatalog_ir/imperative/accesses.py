@@ -16,16 +16,9 @@ def updated(op: Op, operand: str) -> Node:
     return "updated", op, operand
 
 
-def _is_plain_data(program: Program, name: str) -> bool:
-    """Whether `name` is a constant with no floats and no addresses, such as a string."""
-    words = program.attributes[name]
-    interesting = "floats" in words or program.initial_addresses[name] or name in program.shadows
-    return {"constant", "defined"} <= words and not interesting
-
-
 def link_transfers(program: Program, flows: Flows, op: Op, variables: Container[Node]) -> None:
     for node, name in op.stated("address_of"):
-        if not _is_plain_data(program, name):
+        if not program.is_plain_data(name):
             flows.refer(op, node, name, EXACT)
     for address, offset, size, node in op.loads:
         if address not in variables:
@@ -40,7 +33,11 @@ def link_transfers(program: Program, flows: Flows, op: Op, variables: Container[
         flows.access(op, "write", address, size, new, offset)
         flows.move([node], [new])
         for old in op.loads:
-            if old.offset == offset and program.may_address(node):
+            if (
+                old.offset == offset
+                and program.may_address(node)
+                and program.fits_address(8 * size)
+            ):
                 flows.move([old.node], [new])
                 flows.stores_address(op, new)
 

@@ -88,6 +88,10 @@ class Arithmetic:
                 total = address.plus(self._step(sums[later]))
                 work.append((later, base, total if abs(total.offset) <= REST else ANYWHERE))
 
+    def stepping(self, offset: int, step: int) -> Address:
+        """`offset`, and any number of such steps from it."""
+        return strided(offset, abs(step) if abs(step) in self.strides else 1)
+
     def _step(self, term: Sum) -> Address:
         if not term.scales:
             return Address(term.displacement, 0)

@@ -9,12 +9,10 @@ from typing import NamedTuple
 
 from pydatalog_ir.imperative.graph import Graph
 from pydatalog_ir.imperative.ir import Node, Op, lane_by_lane, paired
-from pydatalog_ir.imperative.program import Program
+from pydatalog_ir.imperative.program import CASTS, SIGNED_CASTS, Program
 from pydatalog_ir.imperative.variables import Variable
 
-SIGNED_CASTS = {"arith.extsi", "arith.index_cast", "arith.trunci", "llvm.sext", "llvm.trunc"}
-_UNSIGNED_CASTS = {"arith.extui", "arith.index_castui", "llvm.zext"}
-_OPERATORS = {
+OPERATORS = {
     name: sign
     for sign, names in {
         "+": "arith.addi llvm.add",
@@ -99,7 +97,7 @@ class Constants:
 
     def _note_cast(self, op: Op) -> None:
         signed, bits = op.name in SIGNED_CASTS, self._program.bits
-        if not signed and op.name not in _UNSIGNED_CASTS:
+        if op.name not in CASTS:
             return
         for source, target in lane_by_lane(op, 0, 0):
             if source not in bits or target not in bits:
@@ -114,7 +112,7 @@ class Constants:
 
     def _note_binary(self, op: Op) -> None:
         compares = op.stated("comparison")
-        sign = compares[0][0] if compares else _OPERATORS.get(op.name)
+        sign = compares[0][0] if compares else OPERATORS.get(op.name)
         if sign is None:
             return
         rights = {node: right for right, node in lane_by_lane(op, 1, 0)}

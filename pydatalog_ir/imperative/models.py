@@ -16,6 +16,7 @@ _STRUCTURE = (
     *("structural", "selects", "converts", "passes_through", "two_way", "runs_one", "sequential"),
     *("forwards", "counted_loop", "mixes", "reduces", "launches", "replaces_outputs"),
     *("returns_twice", "custom_derivative", "inactive_mark", "throws_type", "plain_type"),
+    "type_description",
 )
 
 

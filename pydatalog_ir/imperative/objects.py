@@ -13,7 +13,6 @@ from pydatalog_ir.imperative.addresses import (
     REST,
     Address,
     common_stride,
-    strided,
 )
 from pydatalog_ir.imperative.code import Code
 from pydatalog_ir.imperative.flows import Access, Mode
@@ -237,8 +236,7 @@ class Frame:
             near = edge.getter and step.offset > 0 and -limit <= at.offset and moved.offset <= limit
             if moved.stride == 0 and at.offset and step.offset and not near:
                 # It has moved twice, perhaps in a loop: the step becomes the stride.
-                by = abs(step.offset)
-                moved = strided(moved.offset, by if by in self.code.arithmetic.strides else 1)
+                moved = self.code.arithmetic.stepping(moved.offset, step.offset)
             yield target, moved
 
     def touch(self, access: Access, owner: Object, at: Address) -> None:

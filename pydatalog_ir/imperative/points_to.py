@@ -9,10 +9,12 @@ from pydatalog_ir.imperative import hidden, unknown
 from pydatalog_ir.imperative.addresses import ANYWHERE, EXACT, Address
 from pydatalog_ir.imperative.calls import Call, allocated, returned_to
 from pydatalog_ir.imperative.code import Code
+from pydatalog_ir.imperative.flows import Access
 from pydatalog_ir.imperative.graph import Graph, closure
 from pydatalog_ir.imperative.ir import Function, Node, Op
 from pydatalog_ir.imperative.models import EFFECTS
 from pydatalog_ir.imperative.objects import Allocation, Cell, Frame, Object
+from pydatalog_ir.imperative.program import Program
 
 ANY_FUNCTION = "?"
 _WORD = 8
@@ -190,9 +192,21 @@ def _name_objects(frame: Frame) -> None:
 
 
 def _land_accesses(frame: Frame) -> None:
+    code = frame.code
     for access in frame.accesses:
+        recursive = code.program.is_recursive(access.op)
         for owner, at in frame.pointees[access.base]:
-            frame.touch(access, owner, at.plus(access.at))
+            total = at.plus(access.at)
+            far = not total.stride and abs(total.offset) > code.program.bounds["recursion"]
+            if recursive and at.offset and far:
+                total = code.arithmetic.stepping(access.at.offset, at.offset)
+            if _may_touch(code.program, access, owner):
+                frame.touch(access, owner, total)
+
+
+def _may_touch(program: Program, access: Access, owner: Object) -> bool:
+    """Code is no data, and nothing writes a constant."""
+    return not owner.fixed or (access.mode == "read" and owner.symbol in program.globals)
 
 
 def _follow_pointers(frame: Frame, cell: Cell) -> None:
@@ -216,7 +230,8 @@ def _follow_pointers(frame: Frame, cell: Cell) -> None:
         frame.changes += 1
         frame.point(cell.view, [(cell.inherited, EXACT)])
     for place, name, offset, stride in frame.code.program.initial_addresses[owner.symbol]:
-        if place == -1 or cell.at.stride or -_WORD < place - cell.at.offset < cell.size:
+        held = place == -1 or cell.overlaps(Cell(owner, Address(place, 0), _WORD))
+        if held and not frame.code.program.is_plain_data(name):
             frame.point(cell.view, [(frame.symbol(name), Address(offset, stride))])
 
 

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection
+from functools import cached_property
 
 from pydatalog_ir.datalog import Facts, Row
-from pydatalog_ir.imperative.ir import Block, Function, Lane, Node, Op, Port, Transfer
+from pydatalog_ir.imperative.ir import Block, Function, Lane, Node, Op, Port, Transfer, lane_by_lane
 from pydatalog_ir.imperative.models import EFFECTS, VOCABULARY, Models
 
+SIGNED_CASTS = {"arith.extsi", "arith.index_cast", "arith.trunci", "llvm.sext", "llvm.trunc"}
+CASTS = {*SIGNED_CASTS, "arith.extui", "arith.index_castui", "llvm.zext"}
 _DETAILS = (
     *("ragged", "comparison", "linalg_inputs", "visits_once", "buffer", "address_of"),
     "address_elements",
@@ -108,6 +111,31 @@ class Program:
 
     def may_address(self, node: Node) -> bool:
         return node in self.pointers or node in self.untyped or self.bits.get(node, 0) > 1
+
+    @cached_property
+    def _has_short_addresses(self) -> bool:
+        """Whether a pointer is turned into a narrower integer, at once or by one more cast."""
+        ops = self.ops.values()
+        whole = {node for op in ops if op.name == "llvm.ptrtoint" for node in op.outputs()}
+        casts = (op for op in ops if op.name in CASTS and not op.stated("ragged"))
+        cut = {to for op in casts for node, to in lane_by_lane(op, 0, 0) if node in whole}
+        return any(self.bits.get(node, 64) < 64 for node in whole | cut)
+
+    def fits_address(self, bits: int) -> bool:
+        """Whether arithmetic on so many bits may be on an address."""
+        return bits >= 64 or self._has_short_addresses
+
+    def is_plain_data(self, name: str) -> bool:
+        """Whether `name` is a type_info, or a constant with no floats and no addresses."""
+        words = self.attributes[name]
+        interesting = "floats" in words or self.initial_addresses[name] or name in self.shadows
+        plain = {"constant", "defined"} <= words and not interesting
+        return plain or self.models.lists(name, "type_description")
+
+    def is_recursive(self, op: Op) -> bool:
+        """Whether `op` is a direct call between two functions that may call themselves."""
+        names = (op.name, op.function.name)
+        return self.is_entered(op.name) and all("recursive" in self.attributes[n] for n in names)
 
     def is_custom(self, name: str) -> bool:
         """Whether `name` has a derivative of its own."""

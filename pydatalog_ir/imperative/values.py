@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from pydatalog_ir.imperative.addresses import EXACT
-from pydatalog_ir.imperative.constants import SIGNED_CASTS
+from pydatalog_ir.imperative.constants import OPERATORS
 from pydatalog_ir.imperative.flows import Flows
 from pydatalog_ir.imperative.ir import Function, Node, Op, lane_by_lane, paired
-from pydatalog_ir.imperative.program import Program
+from pydatalog_ir.imperative.program import SIGNED_CASTS, Program
 from pydatalog_ir.imperative.reaching import Track
 from pydatalog_ir.imperative.variables import Variable
 
@@ -37,11 +37,13 @@ def _arithmetic(program: Program, flows: Flows, op: Op, makes_pointers: bool) ->
         pairs, extends = list(lane_by_lane(op, None, None)), op.name in SIGNED_CASTS
     else:
         return
+    sums = OPERATORS.get(op.name) in ("+", "-", "*") and not op.stated("ragged")
     for source, target in pairs:
         flows.compute([source], [target])
         widened = extends and source in bits and bits[source] < bits.get(target, 0)
         addresses = program.may_address(source) and program.may_address(target)
-        if addresses and (makes_pointers or not widened):
+        small = sums and not program.fits_address(bits.get(source, 64))
+        if addresses and not small and (makes_pointers or not widened):
             flows.move([source], [target])
 
 
