@@ -21,6 +21,7 @@ def problem_of(text):
 
 def disagreements(problem, rules=None):
     """One line for each row that only one of the two gives."""
+    problem.solve(["points_to"])  # If that is over its budget, the facts now ask for less.
     rules, facts = rules or load_rules(), {**problem.facts.relations, "totals_wanted": [()]}
     ours, theirs = (solver.solve(rules, facts, RELATIONS) for solver in (datalog, imperative))
     stated = {item for rows in facts.values() for row in rows for item in row} - {NO_DATA}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import partial
 from itertools import chain, islice
 from time import perf_counter
@@ -17,6 +17,7 @@ from pydatalog_ir.datalog.solution import (
     Derivation,
     Facts,
     Origin,
+    OverBudgetError,
     Row,
     Solution,
     overflow_error,
@@ -49,14 +50,21 @@ _GLOBALS = {
 
 
 def run(
-    plan: Plan, facts: Facts, wanted: Collection[str], limit: int, *, proofs: bool, profile: bool
+    plan: Plan,
+    facts: Facts,
+    wanted: Collection[str],
+    limit: int,
+    budgets: Mapping[str, int],
+    *,
+    proofs: bool,
+    profile: bool,
 ) -> Solution:
     _, stages, rules = plan
     db = Store()
     recorded: _Proofs = {}
     counters: list[list[Any]] = [[0] * len(rules) if profile else [] for _ in range(3)]
     unary = set()
-    room = limit
+    room = budget = limit
     collecting = gc.isenabled()
     gc.disable()  # Rows form no cycles, and searching millions of them for one is slow.
     try:
@@ -71,11 +79,14 @@ def run(
                     new = islice(db[name], len(given), None) if written else ()
                     recorded[name] = {row: (written[row],) for row in new}
             if code:
-                room = FunctionType(code, _GLOBALS)(db, room, recorded, *counters)
+                budget = min(room, *(budgets.get(name, room) for name, *_ in seeds))
+                room -= budget - FunctionType(code, _GLOBALS)(db, budget, recorded, *counters)
             for spec in dead:
                 db.pop(spec, None)
         relations = {name: list(zip(db[name])) if name in unary else db[name] for name in wanted}
     except _OverflowError as overflow:
+        if budget < room:
+            raise OverBudgetError from None
         (file, line, column, _), head, *_ = rules[overflow.args[0]]
         raise overflow_error(head, limit, file, line, column) from None
     finally:

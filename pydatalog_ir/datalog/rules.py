@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -92,11 +92,12 @@ def solve(
     proofs: bool = False,
     profile: bool = False,
     max_tuples: int | None = None,
+    budgets: Mapping[str, int] | None = None,
 ) -> Solution:
     """Derives the `wanted` relations from `facts`, which has no row twice.
 
-    `jobs` is for Soufflé; `proofs` and `profile` need the embedded engine. By default,
-    `max_tuples` is ten million, and forty more for each fact.
+    `jobs` is for Soufflé; `proofs` and `profile` need the embedded engine, and only it keeps to
+    `budgets`. By default, `max_tuples` is ten million, and forty more for each fact.
     """
     if engine not in ENGINES:
         raise InputError(f"unknown engine `{engine}`", rules._name, help=" or ".join(ENGINES))
@@ -106,7 +107,9 @@ def solve(
     if engine == "embedded":
         plan = rules._plan(names, proofs=proofs, profile=profile)
         check_inputs(facts, plan[0], rules._name)
-        return embedded.run(plan, facts, names, max_tuples, proofs=proofs, profile=profile)
+        return embedded.run(
+            plan, facts, names, max_tuples, budgets or {}, proofs=proofs, profile=profile
+        )
     if proofs or profile:
         raise InputError("only the embedded engine records proofs and profiles", rules._name)
     program = rules._declaring(names)

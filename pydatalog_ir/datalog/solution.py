@@ -14,6 +14,10 @@ Facts = Mapping[str, Collection[Row]]
 CHARACTERS_PER_ROW = 16
 
 
+class OverBudgetError(Exception):
+    """A relation, with those that it is recursive with, has more rows than its budget."""
+
+
 class Origin(NamedTuple):
     """A clause as it was written."""
 

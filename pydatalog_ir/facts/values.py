@@ -72,6 +72,12 @@ def _comparison(body: Body, op: TextOp, number: int) -> None:
         body.add("comparison", number, predicate)
 
 
+def _quotient(body: Body, op: TextOp, number: int) -> None:
+    body.operands_and_results(op, number)
+    if op.results and re.search(r"\b(?:exact|isExact)\b", op.form.text):
+        body.add("attribute", body.nodes(op.results[0])[0], "exact")
+
+
 def _branch(body: Body, op: TextOp, number: int) -> None:
     if op.name.endswith(("cond_br", "switch")) and op.operands:
         body.list_values("operand", number, [body.nodes(op.operands[0])])
@@ -175,6 +181,7 @@ HANDLERS: dict[str, Callable[[Body, TextOp, int], str | None]] = {
     **dict.fromkeys(details.CONSTANTS, _constant),
     **dict.fromkeys(details.COMPARISONS, _comparison),
     **{f"{d}.{name}": _branch for d in ("cf", "llvm") for name in ("br", "cond_br", "switch")},
+    **dict.fromkeys(("llvm.sdiv", "llvm.udiv", "llvm.ashr", "llvm.lshr"), _quotient),
     "llvm.insertvalue": _insert_value,
     "llvm.extractvalue": _extract_value,
     "llvm.insertelement": _insert_element,

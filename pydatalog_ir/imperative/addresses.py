@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from math import inf
 from typing import NamedTuple
 
 from pydatalog_ir.imperative.ir import Node
@@ -43,25 +44,37 @@ def strided(offset: int, stride: int) -> Address:
     return Address(offset, stride)
 
 
+class Window(NamedTuple):
+    """The least and the greatest of some offsets. An end that is not known is infinite."""
+
+    low: float
+    high: float
+
+    def plus(self, low: float, high: float) -> Window:
+        return Window(self.low + low, self.high + high)
+
+
+UNBOUNDED = Window(-inf, inf)
+
+
 class Sum(NamedTuple):
-    """`base + displacement`, plus an unknown multiple of each scale."""
+    """`base + displacement`, plus an unknown multiple of each scale, in all within `reach`."""
 
     base: Node
     displacement: int
     scales: list[int]
+    reach: Window = UNBOUNDED
+
+    @property
+    def window(self) -> Window:
+        reach = self.reach if self.scales else Window(0, 0)
+        return reach.plus(self.displacement, self.displacement)
 
 
 class Arithmetic:
     """The address arithmetic of a module, each chain folded to one step from its base."""
 
-    def __init__(
-        self,
-        program: Program,
-        values: dict[Node, int],
-        factors: dict[Node, int],
-        added: dict[Node, Sum],
-    ) -> None:
-        sums = {**_sums(program, values, factors), **added}
+    def __init__(self, program: Program, sums: dict[Node, Sum]) -> None:
         bounds = program.bounds
         scales = {n for term in sums.values() for n in term.scales if n <= bounds["offset"]}
         steps = {
@@ -70,23 +83,26 @@ class Arithmetic:
         self.strides = {1} | {n for n in scales | steps if n % 4 == 0}
         """The strides that are told apart."""
 
-        self.folded: dict[Node, set[tuple[Node, Address]]] = {node: set() for node in sums}
+        self.folded: dict[Node, set[tuple[Node, Address, Window]]] = {node: set() for node in sums}
         further = defaultdict(list)
-        work: list[tuple[Node, Node, Address]] = []
+        work: list[tuple[Node, Node, Address, Window]] = []
         for node, term in sums.items():
             if term.base in sums:
                 further[term.base].append(node)
             else:
-                work.append((node, term.base, self._step(term)))
+                work.append((node, term.base, self._step(term), term.window))
         for node, _, index, scale in program.rows("index"):
             if scale == 1 and program.bases[node] in program.nulls:
-                work.append((node, index, ANYWHERE))
+                work.append((node, index, ANYWHERE, UNBOUNDED))
         while work:
-            node, base, address = work.pop()
-            self.folded[node].add((base, address))
+            node, base, address, window = work.pop()
+            self.folded[node].add((base, address, window))
             for later in further[node]:
                 total = address.plus(self._step(sums[later]))
-                work.append((later, base, total if abs(total.offset) <= REST else ANYWHERE))
+                if abs(total.offset) <= REST:
+                    work.append((later, base, total, window.plus(*sums[later].window)))
+                else:
+                    work.append((later, base, ANYWHERE, UNBOUNDED))
 
     def stepping(self, offset: int, step: int) -> Address:
         """`offset`, and any number of such steps from it."""
@@ -99,16 +115,3 @@ class Arithmetic:
         if finest in self.strides and all(scale % finest == 0 for scale in term.scales):
             return strided(term.displacement, finest)
         return ANYWHERE
-
-
-def _sums(program: Program, values: dict[Node, int], factors: dict[Node, int]) -> dict[Node, Sum]:
-    sums = {node: Sum(base, offset, []) for node, base, offset in program.rows("offset_of")}
-    for node, scale in program.rows("unknown_index"):
-        sums[node].scales.append(scale)
-    for node, _, index, scale in program.rows("index"):
-        term = sums[node]
-        if index in values and abs(values[index]) * scale <= LARGEST_TERM:
-            sums[node] = term._replace(displacement=term.displacement + values[index] * scale)
-        else:
-            term.scales.append(factors.get(index, 1) if scale == 1 else scale)
-    return sums

@@ -13,7 +13,7 @@ from pydatalog_ir.imperative.objects import Cell, Frame, Object
 from pydatalog_ir.imperative.points_to import Memory, allocations_in
 from pydatalog_ir.imperative.variables import fresh_address
 
-_MAY_COINCIDE = [
+MAY_COINCIDE = [
     {"parameter"},
     {"parameter", "global"},
     {"loaded"},
@@ -95,7 +95,7 @@ class Aliasing:
         return a is not b or a not in self.singular
 
     def _coincide(self, a: Object, b: Object) -> bool:
-        return {a.kind, b.kind} in _MAY_COINCIDE and self._may_differ_in_offset(a, b)
+        return {a.kind, b.kind} in MAY_COINCIDE and self._may_differ_in_offset(a, b)
 
     def _bound_together(self, pair: tuple[Cell, Cell]) -> Iterator[tuple[Cell, Cell]]:
         """The cells of a callee that one call binds to a caller's pair."""

@@ -93,7 +93,7 @@ class Call:
             self._bind(inner)
             self._repeat_accesses(inner)
         for port, node in self.outcomes():
-            if node in caller.tracked:
+            if node in caller.tracked and node not in caller.code.anchors.by_call:
                 self._translate(port, node, getter=True)
 
     def _bind(self, inner: Object) -> None:
@@ -114,14 +114,16 @@ class Call:
         for cell in inner.read_cells() if inner in self.callee.open else []:
             node = self.before(cell)
             caller.add(self.cells_in, [cell])
-            caller.add_access(Access(op, "read", binding, cell.at, cell.size, node))
+            caller.add_access(Access(op, "read", binding, cell.at, cell.size, node, cell.extent))
             if cell.inherited:
                 caller.track([node])
                 caller.link(node, self.binding(cell.inherited))
         for cell in self.callee.published(inner):
             node = self.after(cell)
             caller.add(self.cells_out, [cell])
-            caller.add_access(Access(op, "overwrite", binding, cell.at, cell.size, node))
+            caller.add_access(
+                Access(op, "overwrite", binding, cell.at, cell.size, node, cell.extent)
+            )
             self._translate(cell, node, getter=False)
 
     def _translate(self, source: Node, node: Node, *, getter: bool) -> None:

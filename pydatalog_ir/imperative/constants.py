@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pydatalog_ir.imperative.graph import Graph
 from pydatalog_ir.imperative.ir import Node, Op, lane_by_lane, paired
 from pydatalog_ir.imperative.program import CASTS, SIGNED_CASTS, Program
-from pydatalog_ir.imperative.variables import Variable
+from pydatalog_ir.imperative.variables import Variable, held
 
 OPERATORS = {
     name: sign
@@ -22,6 +22,8 @@ OPERATORS = {
         "|": "arith.ori llvm.or",
         "^": "arith.xori llvm.xor",
         "<<": "arith.shli llvm.shl",
+        "/": "llvm.sdiv llvm.udiv",
+        "%": "arith.remui llvm.urem",
         ">>": "arith.shrsi arith.shrui llvm.ashr llvm.lshr",
     }.items()
     for name in names.split()
@@ -32,9 +34,11 @@ _BITWISE: _Operations = {"&": operator.and_, "|": operator.or_, "^": operator.xo
 _EQUALITY: _Operations = {"eq": operator.eq, "ne": operator.ne}
 _ORDER: _Operations = {"lt": operator.lt, "le": operator.le, "gt": operator.gt, "ge": operator.ge}
 _LARGEST_FACTOR = 2048
+SMALL = 1 << 15
+"""Arithmetic on numbers of less than this size does not overflow."""
 
 
-class _Binary(NamedTuple):
+class Binary(NamedTuple):
     node: str
     sign: str
     bits: int
@@ -44,7 +48,7 @@ class _Binary(NamedTuple):
     def evaluate(self, a: int, b: int) -> int | None:
         """The result, where neither overflow nor the sign can make it doubtful."""
         sign, natural = self.sign, min(a, b) >= 0
-        if sign in _ARITHMETIC and self.bits >= 32 and max(abs(a), abs(b)) < 1 << 15:
+        if sign in _ARITHMETIC and self.bits >= 32 and max(abs(a), abs(b)) < SMALL:
             return _ARITHMETIC[sign](a, b)
         if sign in _BITWISE and natural:
             return _BITWISE[sign](a, b)
@@ -58,42 +62,36 @@ class _Binary(NamedTuple):
 class Constants:
     def __init__(self, program: Program, variables: dict[Node, Variable]) -> None:
         self._program = program
-        self._same = Graph[Node]()
+        self.same = Graph[Node]()
         """From an integer to those that always hold the same number."""
         self._casts: defaultdict[Node, list[tuple[Node, int]]] = defaultdict(list)
         """The casts of an integer, each of which keeps the numbers from 0 up to a limit."""
-        self._users: defaultdict[Node, list[_Binary]] = defaultdict(list)
+        self.users: defaultdict[Node, list[Binary]] = defaultdict(list)
+        self.binaries: dict[Node, Binary] = {}
+        self.extended: dict[Node, Node] = {}
+        """What each sign extension extends."""
+        self.widened: dict[Node, Node] = {}
+        """What each zero extension extends."""
 
         for source, target in self._same_values(variables):
             if source in program.bits and program.bits[source] == program.bits.get(target):
-                self._same.add(source, target)
+                self.same.add(source, target)
         for op in program.ops.values():
             if not op.stated("ragged"):
                 self._note_cast(op)
                 self._note_binary(op)
         self.values: dict[Node, int] = self._propagate()
         self.factors: dict[Node, int] = {
-            same: factor
-            for node, factor in self._multiples()
-            for same in self._same.forward([node])
+            same: factor for node, factor in self._multiples() for same in self.same.forward([node])
         }
 
     def _same_values(self, variables: dict[Node, Variable]) -> Iterator[tuple[str, str]]:
         """Through a variable with one store, and into a function that has one way in."""
         program = self._program
-        for variable in variables.values():
-            if variable.assigned_once:
-                yield from ((variable.stores[0][1].node, load.node) for _, load in variable.loads)
-        calls = defaultdict(list)
-        for op in program.ops.values():
-            if program.is_entered(op.name):
-                calls[op.name].append(op)
-        named = {name for _, _, name in program.rows("address_of")}
-        named.update(name for _, name in program.rows("mentions"))
-        named.update(name for _, _, name, _, _ in program.rows("initial_address"))
-        for name, ops in calls.items():
-            if len(ops) == 1 and name not in named and not program.functions[name].root:
-                yield from paired(ops[0].operands, program.functions[name].parameters)
+        yield from held(variables)
+        for function in program.functions.values():
+            if len(ops := program.only_ways_in(function)) == 1:
+                yield from paired(ops[0].operands, function.parameters)
 
     def _note_cast(self, op: Op) -> None:
         signed, bits = op.name in SIGNED_CASTS, self._program.bits
@@ -103,8 +101,10 @@ class Constants:
             if source not in bits or target not in bits:
                 continue
             old, new = bits[source], bits[target]
+            if signed < old <= new:
+                (self.extended if signed else self.widened)[target] = source
             if signed and (1 < old <= new or (old, new) == (64, 32)):
-                self._same.add(source, target)
+                self.same.add(source, target)
             elif not signed and old <= new:
                 self._casts[source].append((target, 1 << 30))
             elif new == 1 or 8 <= new < old:
@@ -118,9 +118,10 @@ class Constants:
         rights = {node: right for right, node in lane_by_lane(op, 1, 0)}
         for left, node in lane_by_lane(op, 0, 0):
             if left in self._program.bits and node in rights:
-                binary = _Binary(node, sign, self._program.bits[left], left, rights[node])
-                self._users[left].append(binary)
-                self._users[binary.right].append(binary)
+                binary = Binary(node, sign, self._program.bits[left], left, rights[node])
+                self.binaries[node] = binary
+                self.users[left].append(binary)
+                self.users[binary.right].append(binary)
 
     def _propagate(self) -> dict[Node, int]:
         values: dict[Node, int] = {}
@@ -130,19 +131,29 @@ class Constants:
             if node in values:
                 continue
             values[node] = value
-            work += ((same, value) for same in self._same.after[node])
+            work += ((same, value) for same in self.same.after[node])
             work += ((cast, value) for cast, limit in self._casts[node] if 0 <= value < limit)
-            for binary in self._users[node]:
+            for binary in self.users[node]:
                 if binary.left in values and binary.right in values:
                     result = binary.evaluate(values[binary.left], values[binary.right])
                     if result is not None:
                         work.append((binary.node, result))
         return values
 
+    def _exact_divisions(self) -> Iterator[tuple[Node, int]]:
+        """The differences that are divided by the size of a record, with no remainder."""
+        for node, sign, _, left, right in self.binaries.values():
+            difference, n = self.binaries.get(left), self.values.get(right, 0)
+            if "exact" in self._program.attributes[node] and difference and difference.sign == "-":
+                size = n if sign == "/" else 1 << n if 0 <= n < 64 else 0
+                if 8 < size <= _LARGEST_FACTOR:
+                    yield left, size
+
     def _multiples(self) -> Iterator[tuple[Node, int]]:
         """Products with a constant, and left shifts, which right shifts may partly undo."""
         values, shifted = self.values, []
-        for binary in {binary for users in self._users.values() for binary in users}:
+        yield from sorted(self._exact_divisions(), key=lambda pair: pair[1])  # The largest wins.
+        for binary in self.binaries.values():
             known = [values[side] for side in (binary.left, binary.right) if side in values]
             if binary.sign == "*" and len(known) == 1 and 1 < known[0] <= _LARGEST_FACTOR:
                 yield binary.node, known[0]
@@ -152,7 +163,7 @@ class Constants:
             node, zeros = shifted.pop()
             if 1 << zeros <= _LARGEST_FACTOR:
                 yield node, 1 << zeros
-            for binary in self._users[node]:
+            for binary in self.users[node]:
                 amount = values.get(binary.right, -1)
                 if binary.sign == ">>" and binary.left == node and 0 <= amount < zeros:
                     shifted.append((binary.node, zeros - amount))

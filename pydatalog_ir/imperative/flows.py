@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from pydatalog_ir.imperative.addresses import ANYWHERE, EXACT, Address, Sum
+from pydatalog_ir.imperative.addresses import ANYWHERE, EXACT, UNBOUNDED, Address, Sum, Window
 from pydatalog_ir.imperative.graph import Graph
 from pydatalog_ir.imperative.ir import Function, Node, Op
 
@@ -27,6 +27,8 @@ class Access(NamedTuple):
     at: Address
     size: int
     node: Node
+    extent: Window = UNBOUNDED
+    """From `base` to the first byte that it may touch, and to the end of the last."""
 
 
 @dataclass

@@ -113,6 +113,11 @@ class Op:
     def outputs(self, position: int | None = None) -> list[str]:
         return [lane.node for lane in self.results if position in (None, lane.position)]
 
+    def defined(self) -> list[str]:
+        """Its results, what it loads, and the block arguments that it gives a value."""
+        arguments = (node for _, _, node in self.stated("passed"))
+        return [*self.outputs(), *(load.node for load in self.loads), *arguments]
+
     def scalar(self, position: int) -> str | None:
         """Lane 0 of an operand, if there is such an operand."""
         return next((node for i, lane, node in self.operands if (i, lane) == (position, 0)), None)

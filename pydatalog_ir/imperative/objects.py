@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from math import inf
 from typing import Literal, NamedTuple, TypeVar
 
 from pydatalog_ir.imperative.addresses import (
@@ -12,6 +13,7 @@ from pydatalog_ir.imperative.addresses import (
     EXACT,
     REST,
     Address,
+    Window,
     common_stride,
 )
 from pydatalog_ir.imperative.code import Code
@@ -47,7 +49,7 @@ class Object:
     root: Object | None = None
     """The object that a loaded one is `depth` loads away from."""
     depth: int = 0
-    cells: dict[tuple[Address, int], Cell] = field(default_factory=dict)
+    cells: dict[tuple[Address, int, Window], Cell] = field(default_factory=dict)
     holds: set[Object] = field(default_factory=set)
     """What the pointers that are written to it point to."""
     functions: set[str] = field(default_factory=set)
@@ -86,6 +88,8 @@ class Cell:
     owner: Object
     at: Address
     size: int
+    extent: Window
+    """It has no byte before the low end, or from the high end on."""
     reads: set[Touch] = field(default_factory=set)
     writes: set[Touch] = field(default_factory=set)
     inherited: Object | None = None
@@ -93,7 +97,9 @@ class Cell:
 
     @property
     def name(self) -> str:
-        return f"{self.owner.name}+{self.at.offset}%{self.at.stride}:{self.size}"
+        place = f"{self.owner.name}+{self.at.offset}%{self.at.stride}:{self.size}"
+        low, high = max(self.extent.low, -2 * REST), min(self.extent.high, 2 * REST)
+        return f"{place} {low}..{high}" if self.at.stride else place
 
     @property
     def view(self) -> Node:
@@ -101,15 +107,19 @@ class Cell:
         return "view", self
 
     def overlaps(self, other: Cell) -> bool:
-        stride = common_stride(self.at.stride, other.at.stride)
-        gap = other.at.offset - self.at.offset
+        meeting = self.extent.low < other.extent.high and other.extent.low < self.extent.high
+        return meeting and self.in_step_with(other.at, other.size)
+
+    def in_step_with(self, at: Address, size: int) -> bool:
+        """Whether it may share a byte with such an access, if neither had an extent."""
+        stride, gap = common_stride(self.at.stride, at.stride), at.offset - self.at.offset
         if stride == 0:
-            return -other.size < gap < self.size
-        return gap % stride < self.size or stride - gap % stride < other.size
+            return -size < gap < self.size
+        return gap % stride < self.size or stride - gap % stride < size
 
     def covers(self, other: Cell) -> bool:
-        gap = other.at.offset - self.at.offset
-        return self.at.stride == other.at.stride == 0 and 0 <= gap <= self.size - other.size
+        (low, high), (first, end) = self.extent, other.extent
+        return self.at.stride == 0 and low <= first and end <= high
 
 
 Pointer = tuple[Object, Address]
@@ -207,7 +217,7 @@ class Frame:
             if node not in self.tracked:
                 self.add(self.tracked, [node])
                 for source, step in self.code.flows.origins.get(node, ()):
-                    self.link(source, node, step)
+                    self.link(source, node, step, getter=node in self.code.anchors.by_call)
                     work.append(source)
 
     def add_access(self, access: Access) -> None:
@@ -239,15 +249,22 @@ class Frame:
                 moved = self.code.arithmetic.stepping(moved.offset, step.offset)
             yield target, moved
 
-    def touch(self, access: Access, owner: Object, at: Address) -> None:
+    def touch(self, access: Access, owner: Object, at: Address, extent: Window) -> None:
         """Record that `access` may land at `at` in `owner`. Far offsets are merged."""
-        limit, size = self.code.program.bounds["offset"], access.size
-        if at.stride == 1 or at.offset < -limit:
-            at, size = ANYWHERE, 1
-        elif at.offset > limit:
-            at, size = Address(limit, 0), REST
-        if (at, size) not in owner.cells:
-            owner.cells[at, size] = Cell(owner, at, size)
-        cell = owner.cells[at, size]
+        limit, size, (low, high) = self.code.program.bounds["offset"], access.size, extent
+        if at.stride:
+            size = 1 if at.stride == 1 else size
+            low = -inf if low < -limit else min(low, limit)
+            high = inf if high > limit else max(high, -limit)
+        elif at.offset < -limit:
+            at, size, low, high = ANYWHERE, 1, -inf, inf
+        else:
+            if at.offset > limit:
+                at, size = Address(limit, 0), REST
+            low, high = at.offset, at.offset + size
+        key = at, size, Window(low, high)
+        if key not in owner.cells:
+            owner.cells[key] = Cell(owner, *key)
+        cell = owner.cells[key]
         touches = cell.reads if access.mode == "read" else cell.writes
         self.add(touches, [Touch(access.op, access.mode, access.node)])

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from pydatalog_ir.imperative.aliasing import MAY_COINCIDE
 from pydatalog_ir.imperative.ir import Node, Op
 from pydatalog_ir.imperative.objects import Cell, Frame
 from pydatalog_ir.imperative.overwrites import Overwrites
@@ -27,8 +28,9 @@ def link_memory(overwrites: Overwrites, frame: Frame) -> None:
         allocation = cell.owner.allocation
         if allocation and not allocation.calls and cell.owner in aliasing.singular:
             track.kills.add(allocation.op)
-    pooled = frame in aliasing.pooled
-    pool = _writes(cell for cell in tracks if pooled and cell.owner in aliasing.foreign)
+    pooled = [c for c in tracks if frame in aliasing.pooled and c.owner in aliasing.foreign]
+    kinds = {cell.owner.kind for cell in pooled}
+    pools = {kind: _writes(cell for cell in pooled if cell.owner.kind == kind) for kind in kinds}
 
     for cell in frame.cells():
         seen = [tracks[written] for written in aliasing.sees[cell]]
@@ -38,7 +40,7 @@ def link_memory(overwrites: Overwrites, frame: Frame) -> None:
             graph.connect([cell.view], [read.node for read in cell.reads])
             seen = []
         if cell.owner in aliasing.foreign:
-            seen.append(pool)
+            seen += (pools[kind] for kind in kinds if {kind, cell.owner.kind} in MAY_COINCIDE)
         for track in seen:
             for read in cell.reads:
                 track.uses[read.op].add(read.node)
@@ -55,7 +57,7 @@ def link_memory(overwrites: Overwrites, frame: Frame) -> None:
             if ends_anywhere:
                 graph.connect(tracks[cell].everything(), [CellPort("out", cell)])
 
-    for track in (*tracks.values(), pool):
+    for track in (*tracks.values(), *pools.values()):
         for source, target in track.links(in_order=overwrites.in_order[frame]):
             graph.add(source, target)
     _link_repeats(overwrites, frame)

@@ -11,7 +11,7 @@ from pydatalog_ir.imperative.calls import Call
 from pydatalog_ir.imperative.control import catching_calls
 from pydatalog_ir.imperative.graph import closure
 from pydatalog_ir.imperative.ir import Node, Op
-from pydatalog_ir.imperative.objects import Cell, Frame, Touch
+from pydatalog_ir.imperative.objects import Cell, Frame, Object, Touch
 from pydatalog_ir.imperative.reaching import Track
 from pydatalog_ir.imperative.values import can_order
 
@@ -32,6 +32,8 @@ class Overwrites:
         )
         """They may be left halfway, by an exception that is caught or by a long jump."""
 
+        self._unique = aliasing.singular - closure(self._deeply_copied(), self._copied_with)
+        """Each is one piece of memory, and no copy of it goes by its name."""
         self._stores: defaultdict[Cell, set[Op]] = defaultdict(set)
         self._calls: defaultdict[Cell, list[tuple[Op, Cell]]] = defaultdict(list)
         """The calls that replace a cell, each provided that its callee replaces one of its own."""
@@ -82,6 +84,15 @@ class Overwrites:
             if frame.function.unordered or call.op in catching or "callback" in call.ways:
                 yield call.callee
 
+    def _deeply_copied(self) -> Iterator[Object]:
+        for op in self.program.ops.values():
+            fresh = ("**arg0",) in self.program.models.lines("allocates", op.name)
+            if fresh and self.program.follows(op.name, "allocates"):
+                yield from self.memory.frames[op.function].targets(("from", op, "**arg1"))
+
+    def _copied_with(self, owner: Object) -> set[Object]:
+        return owner.contents() | self.memory.bindings.before[owner]
+
     def _find_sure_writes(self, frame: Frame) -> None:
         targets: defaultdict[Touch, list[Cell]] = defaultdict(list)
         for cell in frame.cells():
@@ -95,7 +106,7 @@ class Overwrites:
             if cell.owner in self.aliasing.singular and cell.owner.external
         }
         for (op, _, node), (target, *others) in targets.items():
-            if others or target.size >= REST or target.owner not in self.aliasing.singular:
+            if others or target.size >= REST or target.owner not in self._unique:
                 continue
             for cell in filter(target.covers, target.owner.cells.values()):
                 if op not in self.memory.calls:

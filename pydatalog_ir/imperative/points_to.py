@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
+from math import isfinite
 
 from pydatalog_ir.imperative import hidden, unknown
-from pydatalog_ir.imperative.addresses import ANYWHERE, EXACT, Address
+from pydatalog_ir.imperative.addresses import ANYWHERE, EXACT, UNBOUNDED, Address, Window
 from pydatalog_ir.imperative.calls import Call, allocated, returned_to
 from pydatalog_ir.imperative.code import Code
 from pydatalog_ir.imperative.flows import Access
@@ -62,9 +63,11 @@ class Memory:
     def _start(self, frame: Frame) -> None:
         program, function, body = self.program, frame.function, frame.body
         for access in body.accesses:
-            for base, at in self.code.arithmetic.folded.get(access.base, [(access.base, EXACT)]):
-                start = Address(at.offset + access.at.offset, at.stride)
-                frame.add_access(access._replace(base=base, at=start))
+            offset, itself = access.at.offset, [(access.base, EXACT, Window(0, 0))]
+            for base, at, window in self.code.arithmetic.folded.get(access.base, itself):
+                start = Address(at.offset + offset, at.stride)
+                extent = window.plus(offset, offset + access.size)
+                frame.add_access(access._replace(base=base, at=start, extent=extent))
         for op, node, name in body.allocations:
             if node not in self.code.variables:
                 frame.point(node, [(allocated(frame, Allocation(op, node, name, ())), EXACT)])
@@ -79,10 +82,16 @@ class Memory:
         frame.track([body.any_result] if body.any_result else [])
         for op in function.ops():
             frame.track(node for (node,) in op.stated("indirect_call"))
+            frame.track(filter(self._is_taken_for_arithmetic, op.defined()))
             if program.is_unmodelled(op):
                 frame.opaque.add(op)
             if op.block.live and program.is_entered(op.name):
                 self._call(op, op.name, "explicit")
+
+    def _is_taken_for_arithmetic(self, node: Node) -> bool:
+        """Whether `node` is the result of an accessor, or a pointer that a loop steps."""
+        program = self.program
+        return node in self.code.sums and node in program.pointers and node not in program.bases
 
     def _settle(self, frame: Frame) -> bool:
         """Repeats every step on one function until none adds anything. Returns whether any did."""
@@ -200,8 +209,10 @@ def _land_accesses(frame: Frame) -> None:
             far = not total.stride and abs(total.offset) > code.program.bounds["recursion"]
             if recursive and at.offset and far:
                 total = code.arithmetic.stepping(access.at.offset, at.offset)
+            lost = at.stride or (recursive and at.offset)
+            extent = UNBOUNDED if lost else access.extent.plus(at.offset, at.offset)
             if _may_touch(code.program, access, owner):
-                frame.touch(access, owner, total)
+                frame.touch(access, owner, total, extent)
 
 
 def _may_touch(program: Program, access: Access, owner: Object) -> bool:
@@ -230,7 +241,7 @@ def _follow_pointers(frame: Frame, cell: Cell) -> None:
         frame.changes += 1
         frame.point(cell.view, [(cell.inherited, EXACT)])
     for place, name, offset, stride in frame.code.program.initial_addresses[owner.symbol]:
-        held = place == -1 or cell.overlaps(Cell(owner, Address(place, 0), _WORD))
+        held = place == -1 or cell.in_step_with(Address(place, 0), _WORD)
         if held and not frame.code.program.is_plain_data(name):
             frame.point(cell.view, [(frame.symbol(name), Address(offset, stride))])
 
@@ -239,7 +250,13 @@ def _loaded_from(frame: Frame, cell: Cell) -> Object:
     outer, limit = cell.owner, frame.code.program.bounds["depth"]
     if outer.depth == limit:
         return outer
-    word = "..." if outer.depth + 1 == limit else f"{int(cell.at.offset / _WORD)}%{cell.at.stride}"
+    offset, stride = cell.at
+    if outer.depth + 1 == limit:
+        word = "..."
+    elif all(map(isfinite, cell.extent)):
+        word = f"{int(cell.extent.low / _WORD)}%{stride}"
+    else:
+        word = "any" if stride <= _WORD else f"{int(offset / _WORD)}%{stride}"
     name = f"{outer.name}[{word}]"
     return frame.adopt(Object(name, "loaded", frame, root=outer.origin, depth=outer.depth + 1))
 

@@ -48,6 +48,8 @@ class Program:
         self.attributes: defaultdict[str, set[str]] = defaultdict(set)
         for name, word in self.rows("attribute"):
             self.attributes[name].add(word)
+        if "shallow" in self.attributes[""]:
+            self.past_bounds.update((name, "pointers") for name in self.functions)
         self.parameter_attributes: defaultdict[tuple[str, int], set[str]] = defaultdict(set)
         for name, position, word in self.rows("parameter_attribute"):
             self.parameter_attributes[name, position].add(word)
@@ -111,6 +113,31 @@ class Program:
 
     def may_address(self, node: Node) -> bool:
         return node in self.pointers or node in self.untyped or self.bits.get(node, 0) > 1
+
+    @cached_property
+    def direct_calls(self) -> defaultdict[str, list[Op]]:
+        """The ops that call each function by name, if its body is followed."""
+        calls = defaultdict(list)
+        for op in self.ops.values():
+            if self.is_entered(op.name):
+                calls[op.name].append(op)
+        return calls
+
+    @cached_property
+    def _named(self) -> set[str]:
+        named = {*self.symbols.values(), *(name for _, name in self.rows("mentions"))}
+        return named.union(name for _, _, name, _, _ in self.rows("initial_address"))
+
+    def only_ways_in(self, function: Function) -> list[Op]:
+        """The direct calls of `function`, or none if it can be entered otherwise."""
+        otherwise = function.root or function.name in self._named
+        return [] if otherwise else self.direct_calls[function.name]
+
+    def has_plain_results(self, function: Function) -> bool:
+        """Whether a call gives what an exit of the body returns, and nothing else."""
+        return not (
+            self.is_custom(function.name) or any(map(self.is_unmodelled, function.falls_off))
+        )
 
     @cached_property
     def _has_short_addresses(self) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+
 from pydatalog_ir.imperative.addresses import EXACT
 from pydatalog_ir.imperative.constants import OPERATORS
 from pydatalog_ir.imperative.flows import Flows
@@ -93,23 +95,32 @@ def _terminator(flows: Flows, op: Op) -> None:
         flows.copy([(node, port)])
 
 
-def link_variables(program: Program, flows: Flows, variables: dict[Node, Variable]) -> None:
-    """Each load of a variable is a copy of the stores that reach it."""
-    reassigned = dict.fromkeys(program.functions.values(), 0)
-    for variable in variables.values():
-        reassigned[variable.allocation.function] += not variable.assigned_once
-    in_order = {f: can_order(program, f, count) for f, count in reassigned.items()}
+def followed_in_order(program: Program, variables: dict[Node, Variable]) -> set[Node]:
+    """The variables with several stores, whose order is followed."""
+    reassigned = defaultdict(list)
+    for address, variable in variables.items():
+        if not variable.assigned_once:
+            reassigned[variable.allocation.function].append(address)
+    return {
+        address
+        for function, addresses in reassigned.items()
+        if can_order(program, function, len(addresses))
+        for address in addresses
+    }
 
-    for variable in variables.values():
-        track, home = Track(kills={variable.allocation}), variable.allocation.block
+
+def link_variables(flows: Flows, variables: dict[Node, Variable], in_order: set[Node]) -> None:
+    """Each load of a variable is a copy of the stores that reach it."""
+    for address, variable in variables.items():
+        track = Track(kills={variable.allocation})
         for op, load in variable.loads:
             track.uses[op].add(load.node)
         for op, store in variable.stores:
             if op.block.live:
                 track.definitions[op].add(store.node)
-            if op.block.fork in (None, home.fork):
+            if variable.is_replaced_by(op):
                 track.kills.add(op)
-        flows.copy(track.links(in_order=in_order[home.function] and not variable.assigned_once))
+        flows.copy(track.links(in_order=address in in_order))
 
 
 def can_order(program: Program, function: Function, tracks: int) -> bool:

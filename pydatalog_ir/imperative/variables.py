@@ -19,6 +19,17 @@ class Variable:
     stores: list[tuple[Op, Transfer]]
     assigned_once: bool
 
+    def is_replaced_by(self, op: Op) -> bool:
+        """Whether its allocation or its store `op` leaves nothing of what it held."""
+        return op.block.fork in (None, self.allocation.block.fork)
+
+
+def held(variables: dict[Node, Variable]) -> Iterator[tuple[str, str]]:
+    """What is stored in a variable that has one store, with each load of it."""
+    for variable in variables.values():
+        if variable.assigned_once:
+            yield from ((variable.stores[0][1].node, load.node) for _, load in variable.loads)
+
 
 def fresh_address(program: Program, op: Op) -> str | None:
     """The result of `op`, if that is the address of new memory and nothing else."""

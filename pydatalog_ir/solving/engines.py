@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -50,10 +50,13 @@ def run(
     *,
     proofs: bool = False,
     profile: bool = False,
+    budgets: Mapping[str, int] | None = None,
 ) -> Solution:
     rules = load_rules(options.rules)
     if options.rules:
         check_models(rules, facts)
+    if budgets and options.engine != "embedded":  # All engines give up at the same point.
+        datalog.solve(rules, facts, budgets, budgets=budgets)
     if options.engine == "imperative" and not (proofs or profile):
         import pydatalog_ir.imperative as imperative
 
@@ -63,7 +66,14 @@ def run(
     else:
         engine = "embedded" if options.engine == "imperative" else options.engine
         solution = datalog.solve(
-            rules, facts, wanted, engine=engine, jobs=options.jobs, proofs=proofs, profile=profile
+            rules,
+            facts,
+            wanted,
+            engine=engine,
+            jobs=options.jobs,
+            proofs=proofs,
+            profile=profile,
+            budgets=budgets,
         )
     if options.rules and "finding" in wanted:
         check_findings(rules, facts, solution["finding"])

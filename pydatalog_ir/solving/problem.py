@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 from pydatalog_ir.datalog import Solution
+from pydatalog_ir.datalog.solution import OverBudgetError
 from pydatalog_ir.facts import Facts, extract
 from pydatalog_ir.reader import Module, Source, read
 from pydatalog_ir.sites import Site, call_sites, function_site, functions_with_bodies, op_sites
 from pydatalog_ir.solving import engines
 from pydatalog_ir.solving.options import Options
+
+POINTS_TO_ROWS = 500_000
+POINTS_TO_ROWS_PER_FACT = 10
 
 
 class Problem:
@@ -21,6 +25,7 @@ class Problem:
         self.site_ops = site_ops
         """The module's own sites. They differ from `sites` when the user names a function."""
         self.options = options
+        self._retreats = ["shallow", "flat"]
 
     @classmethod
     def of(cls, source: Source, options: Options, *, every_function: bool = False) -> Problem:
@@ -42,10 +47,18 @@ class Problem:
     def solve(
         self, wanted: Collection[str], *, proofs: bool = False, profile: bool = False
     ) -> Solution:
+        """If points-to outgrows its budget, the facts ask for a coarser one from then on."""
         relations = dict(self.facts.relations)
         if "active_op" in wanted:
             relations["totals_wanted"] = [()]
-        return engines.run(relations, wanted, self.options, proofs=proofs, profile=profile)
+        run = partial(engines.run, relations, wanted, self.options, proofs=proofs, profile=profile)
+        budget = POINTS_TO_ROWS + POINTS_TO_ROWS_PER_FACT * sum(map(len, relations.values()))
+        while self._retreats:
+            try:
+                return run(budgets={"points_to": budget})
+            except OverBudgetError:
+                self.facts.add("attribute", "", self._retreats.pop(0))
+        return run()
 
 
 def problems(

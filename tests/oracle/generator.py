@@ -32,8 +32,7 @@ ALLIES = [
     ("exceptions", "library", 0.15),
     ("library", "callbacks", 0.5),
 ]
-# A module with one of these has helpers, and only functions of the LLVM dialect. It has no
-# recursion, with which the analysis of a few such modules takes too long for a test.
+# A module with one of these has helpers, and only functions of the LLVM dialect.
 LLVM_ONLY = {"exceptions", "variadic"}
 LAYOUTS = ["f", "f", "ff", "ff", "fff", "ffff", "p", "p", "w", "pp", "q", "fp", "ffp", "fpfp", "fn"]
 DECLARATIONS = {
@@ -94,7 +93,7 @@ def choose_features(rng):
         if feature in features and rng.random() < share:
             features.add(ally)
     if features & LLVM_ONLY:
-        return features - {"indirect", "memref", "recursion"} | {"helpers"}
+        return features - {"indirect", "memref"} | {"helpers"}
     return features
 
 
