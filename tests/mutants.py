@@ -27,7 +27,7 @@ FLOW_RULES = (
     *("control/", "values/", "memory/", "activity/summaries", "activity/slots"),
     *("activity/forward", "activity/backward", "activity/demotions"),
 )
-WANTED = ("demoted", "unsettled", "warning", "past_bound")
+WANTED = ("demoted", "unsettled", "target_of", "warning", "past_bound")
 MAX_TUPLES = 3_000_000
 
 

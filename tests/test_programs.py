@@ -5,22 +5,15 @@ A source in `programs/` states its function and activities in its header. One in
 """
 
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
 
 import pydatalog_ir
-from tests.tools import tool
+from tests.tools import compiled
 
 PROGRAMS = Path(__file__).parent / "programs"
-COMPILERS = {".c": "clang", ".cpp": "clang", ".f90": "flang"}
-SOURCES = sorted(path for path in PROGRAMS.rglob("*") if path.suffix in COMPILERS)
-MISSED = {
-    # A loop steps through an array inside the closure, and so may reach the field after it.
-    ("quadrature-lambdas.cpp", "-O0"): 5,
-}
-"""The arguments that could be const, and that the analysis keeps."""
+SOURCES = sorted(path for path in PROGRAMS.rglob("*") if path.suffix in (".c", ".cpp", ".f90"))
 
 
 def activities(text, key):
@@ -44,15 +37,10 @@ def specification(source):
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 @pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.name)
 def test_verdicts(source, level, tmp_path):
-    tool("mlir-translate")
-    compiled = tmp_path / "program.ll"
-    command = [tool(COMPILERS[source.suffix]), level, "-S", "-emit-llvm", source, "-o", compiled]
-    subprocess.run(command, cwd=tmp_path, check=True, timeout=120)
+    module = compiled(source, tmp_path, level)
     function, (args, rets), expected = specification(source)
 
-    report = pydatalog_ir.analyze(compiled, function=function, activity=args, ret_activity=rets)
+    report = pydatalog_ir.analyze(module, function=function, activity=args, ret_activity=rets)
 
     (site,) = report.to_json()["sites"]
-    if (position := MISSED.get((source.name, level))) is not None:
-        expected[0][position] = args[position]
     assert [[slot["after"] for slot in site[side]] for side in ("args", "rets")] == expected

@@ -135,7 +135,7 @@ def test_type_aliases_cannot_explode():
 def facts_of(text):
     module = read(Source(text, "t"))
     sites = [function_site(module, function) for function in functions_with_bodies(module)]
-    return {name: rows for name, rows in extract(module, sites, []).relations.items() if rows}
+    return {name: rows for name, rows in extract(module, sites, [], {}).relations.items() if rows}
 
 
 def without_sites(path):

@@ -31,3 +31,12 @@ def analyze(*arguments, **options):
     """Run the command line in a process of its own."""
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options}
     return subprocess.run([*ANALYZE, *map(str, arguments)], timeout=120, check=False, **options)
+
+
+def compiled(source, folder, *flags):
+    """The LLVM IR of a C, C++ or Fortran source, as a file in `folder`."""
+    tool("mlir-translate")
+    compiler, target = tool("flang" if source.suffix == ".f90" else "clang"), folder / "program.ll"
+    command = [compiler, *flags, "-S", "-emit-llvm", source, "-o", target]
+    subprocess.run(command, cwd=folder, check=True, timeout=120)
+    return target

@@ -107,7 +107,10 @@ def _demoted(evidence: Evidence, site: int, slot: str, headline: str) -> Answer:
         words = listing([_CAUSES.get(cause) or cause for (cause,) in causes])
         note = f"note: this holds once the other demotions are applied; until then, {words}"
         help = "help: ask again about the output of `analyze opt`, or with those marks changed"
-        return Answer(headline, [Step("site", evidence.problem.sites[site].op)], [note, help])
+        remarks = [note, help]
+        if (site, slot) in evidence.findings.outcome.by_unfolding:
+            remarks = [f"note: each indirect call was followed by caller; taken together, {words}"]
+        return Answer(headline, [Step("site", evidence.problem.sites[site].op)], remarks)
     key = slot + evidence.functions[site]
     if slot.startswith("ret"):
         answer = _origins(evidence, site, key, headline)

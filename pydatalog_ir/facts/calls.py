@@ -45,7 +45,7 @@ def _direct(body: Body, op: TextOp, arguments: list[Value]) -> str:
             body.require_match(fixed, declared.arguments, f"arguments of @{name}")
             if op.results:
                 body.require_match(op.results, declared.results, f"results of @{name}")
-    return body.symbols.name(callee)
+    return body.symbols.called(callee)
 
 
 def _external_call(body: Body, op: TextOp, number: int) -> str | None:

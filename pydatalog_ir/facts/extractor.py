@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from pydatalog_ir.facts.body import Body
 from pydatalog_ir.facts.cycles import recursive_functions
 from pydatalog_ir.facts.symbols import Symbols
@@ -22,10 +24,15 @@ _MAY_REPEAT = (
 )
 
 
-def extract(module: Module, sites: list[Site], site_ops: list[Site]) -> Facts:
-    """The facts for `sites`. `site_ops` are all the module's site ops, which those may run."""
+def extract(
+    module: Module, sites: list[Site], site_ops: list[Site], unfolded: Mapping[str, int]
+) -> Facts:
+    """The facts for `sites`. `site_ops` are all the module's site ops, which those may run.
+
+    `unfolded` gives the size of each function that is to be stated anew for each call.
+    """
     facts = Facts(module, sites)
-    symbols = Symbols(facts, site_ops)
+    symbols = Symbols(facts, site_ops, unfolded)
     patterns: dict[tuple[object, ...], str] = {}
     for number, site in enumerate(sites):
         function = symbols.root(site)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import deque
+from collections.abc import Mapping
 
 from pydatalog_ir.facts.initializers import initial_addresses
 from pydatalog_ir.facts.outside import outside_uses
@@ -19,18 +20,23 @@ _REGISTRATION = re.compile(
     r"|inactivefn|inactive_global))"
 )
 _EFFECT = re.compile(r"(other|argMem|inaccessibleMem)\s*=\s*(\w+)")
+UNFOLDED_OPS = 20_000
+"""How many ops the copies of functions may add."""
 
 
 class Symbols:
     """A function is extracted when something first refers to it."""
 
-    def __init__(self, facts: Facts, site_ops: list[Site]) -> None:
+    def __init__(self, facts: Facts, site_ops: list[Site], unfolded: Mapping[str, int]) -> None:
         self.facts = facts
         self.module = facts.module
         self.pending: list[tuple[str, TextOp, bool]] = []
         """Name, op, and whether the body is just a call of that op. Grows while it is read."""
         self.site_ops = {id(site.op): site for site in site_ops}
         self._names: dict[int, str] = {}
+        self._unfolded = unfolded
+        self._called: set[str] = set()
+        self._room = UNFOLDED_OPS
         self._external: set[str] = set()
         self._globals: deque[tuple[str, TextOp]] = deque()
         self._registered: dict[int, list[str]] = {}
@@ -66,6 +72,18 @@ class Symbols:
             name = self._names[-id(callee)] = self._fresh(f"call of @{site.callee_name}", callee)
             self.pending.append((name, callee, True))
         return self._names[-id(callee)]
+
+    def called(self, callee: TextOp) -> str:
+        """The name that a direct call goes to. Each call of an unfolded function gets a copy."""
+        name = self.name(callee)
+        if name not in self._called or self._unfolded.get(name, self._room) >= self._room:
+            self._called.add(name)
+            return name
+        self._room -= self._unfolded[name]
+        copy = self._fresh(name, callee)
+        self.pending.append((copy, callee, False))
+        self._state_header(copy, callee)
+        return copy
 
     def referred_to(self, user: TextOp, path: tuple[str, ...]) -> str:
         """The name of the symbol that an op refers to. It need not be declared."""
@@ -106,15 +124,18 @@ class Symbols:
             if self.facts.symbols.setdefault(name, op) is not op:
                 return name
         self._names[id(op)] = name
-        if is_function(op.name):
-            self._function_header(name, op)
-        for mark in self._marks(op) if symbol is not None else ():
-            self.facts.add("attribute", name, mark)
+        self._state_header(name, op)
         if len(self._globals) == 1 and self._globals[0][1] is op:
             while self._globals:
                 self._global_header(*self._globals[0])
                 self._globals.popleft()
         return name
+
+    def _state_header(self, name: str, op: TextOp) -> None:
+        if is_function(op.name):
+            self._function_header(name, op)
+        for mark in self._marks(op) if op.form.defines is not None else ():
+            self.facts.add("attribute", name, mark)
 
     def _marks(self, op: TextOp) -> list[str]:
         with self.module.blaming(op):

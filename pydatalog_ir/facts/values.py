@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from pydatalog_ir.facts import details, memory
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from pydatalog_ir.facts.body import Body, Nodes
 
 ARITHMETIC = ("arith.", "math.", "complex.")
+_QUOTIENTS = ("llvm.sdiv", "llvm.udiv", "llvm.ashr", "llvm.lshr")
 
 
 def plain(body: Body, op: TextOp, number: int) -> None:
@@ -72,10 +74,10 @@ def _comparison(body: Body, op: TextOp, number: int) -> None:
         body.add("comparison", number, predicate)
 
 
-def _quotient(body: Body, op: TextOp, number: int) -> None:
+def _flagged(flag: str, generic: str, body: Body, op: TextOp, number: int) -> None:
     body.operands_and_results(op, number)
-    if op.results and re.search(r"\b(?:exact|isExact)\b", op.form.text):
-        body.add("attribute", body.nodes(op.results[0])[0], "exact")
+    if op.results and re.search(rf"\b(?:{flag}|{generic})\b", op.form.text):
+        body.add("attribute", body.nodes(op.results[0])[0], flag)
 
 
 def _branch(body: Body, op: TextOp, number: int) -> None:
@@ -181,7 +183,8 @@ HANDLERS: dict[str, Callable[[Body, TextOp, int], str | None]] = {
     **dict.fromkeys(details.CONSTANTS, _constant),
     **dict.fromkeys(details.COMPARISONS, _comparison),
     **{f"{d}.{name}": _branch for d in ("cf", "llvm") for name in ("br", "cond_br", "switch")},
-    **dict.fromkeys(("llvm.sdiv", "llvm.udiv", "llvm.ashr", "llvm.lshr"), _quotient),
+    **dict.fromkeys(_QUOTIENTS, partial(_flagged, "exact", "isExact")),
+    "llvm.zext": partial(_flagged, "nneg", "nonNeg"),
     "llvm.insertvalue": _insert_value,
     "llvm.extractvalue": _extract_value,
     "llvm.insertelement": _insert_element,

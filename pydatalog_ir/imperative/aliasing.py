@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import product
 
+from pydatalog_ir.graphs import closure
 from pydatalog_ir.imperative.calls import NAMING_CALLS, Call
-from pydatalog_ir.imperative.graph import closure
 from pydatalog_ir.imperative.ir import Node
 from pydatalog_ir.imperative.objects import Cell, Frame, Object
 from pydatalog_ir.imperative.points_to import Memory, allocations_in

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pydatalog_ir.graphs import Graph
 from pydatalog_ir.imperative.addresses import LARGEST_TERM
 from pydatalog_ir.imperative.constants import Constants
-from pydatalog_ir.imperative.graph import Graph
 from pydatalog_ir.imperative.ir import Function, Node
 from pydatalog_ir.imperative.program import Program
 from pydatalog_ir.imperative.variables import Variable, fresh_address, held

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
-from pydatalog_ir.imperative.graph import Graph, closure
+from pydatalog_ir.graphs import Graph, closure
 from pydatalog_ir.imperative.ir import Block, Node, Op
 from pydatalog_ir.imperative.program import Program
 from pydatalog_ir.imperative.variables import Variable, held

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from pydatalog_ir.imperative.graph import Graph
+from pydatalog_ir.graphs import Graph
 from pydatalog_ir.imperative.ir import Node, Op, lane_by_lane, paired
 from pydatalog_ir.imperative.program import CASTS, SIGNED_CASTS, Program
 from pydatalog_ir.imperative.variables import Variable, held
@@ -101,9 +101,11 @@ class Constants:
             if source not in bits or target not in bits:
                 continue
             old, new = bits[source], bits[target]
-            if signed < old <= new:
-                (self.extended if signed else self.widened)[target] = source
-            if signed and (1 < old <= new or (old, new) == (64, 32)):
+            if not signed and old <= new:
+                self.widened[target] = source
+            if 1 < old <= new and (signed or "nneg" in self._program.attributes[target]):
+                self.extended[target] = source
+            if target in self.extended or (signed and (old, new) == (64, 32)):
                 self.same.add(source, target)
             elif not signed and old <= new:
                 self._casts[source].append((target, 1 << 30))

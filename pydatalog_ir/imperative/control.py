@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pydatalog_ir.imperative.graph import Graph, closure
+from pydatalog_ir.graphs import Graph, closure
 from pydatalog_ir.imperative.ir import Function, Node, Op
 from pydatalog_ir.imperative.program import Program
 

@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pydatalog_ir.graphs import closure
 from pydatalog_ir.imperative.anchors import Anchors
 from pydatalog_ir.imperative.choices import After, Choices, Top
 from pydatalog_ir.imperative.constants import SMALL, Constants
-from pydatalog_ir.imperative.graph import closure
 from pydatalog_ir.imperative.ir import Node, Op
 from pydatalog_ir.imperative.program import Program
 

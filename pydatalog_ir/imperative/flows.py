@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from pydatalog_ir.graphs import Graph
 from pydatalog_ir.imperative.addresses import ANYWHERE, EXACT, UNBOUNDED, Address, Sum, Window
-from pydatalog_ir.imperative.graph import Graph
 from pydatalog_ir.imperative.ir import Function, Node, Op
 
 Mode = Literal["read", "write", "overwrite"]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from pydatalog_ir.graphs import closure
 from pydatalog_ir.imperative import unknown
 from pydatalog_ir.imperative.addresses import ANYWHERE
 from pydatalog_ir.imperative.flows import Access
-from pydatalog_ir.imperative.graph import closure
 from pydatalog_ir.imperative.ir import Op
 from pydatalog_ir.imperative.objects import Frame, Object
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pydatalog_ir.imperative.graph import Graph, closure
+from pydatalog_ir.graphs import Graph, closure
 from pydatalog_ir.imperative.ir import Node, Op
 from pydatalog_ir.imperative.objects import Object
 from pydatalog_ir.imperative.ties import is_scratch

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
+from pydatalog_ir.graphs import closure
 from pydatalog_ir.imperative.addresses import REST
 from pydatalog_ir.imperative.aliasing import Aliasing
 from pydatalog_ir.imperative.calls import Call
 from pydatalog_ir.imperative.control import catching_calls
-from pydatalog_ir.imperative.graph import closure
 from pydatalog_ir.imperative.ir import Node, Op
 from pydatalog_ir.imperative.objects import Cell, Frame, Object, Touch
 from pydatalog_ir.imperative.reaching import Track

@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from math import isfinite
 
+from pydatalog_ir.graphs import Graph, closure
 from pydatalog_ir.imperative import hidden, unknown
 from pydatalog_ir.imperative.addresses import ANYWHERE, EXACT, UNBOUNDED, Address, Window
 from pydatalog_ir.imperative.calls import Call, allocated, returned_to
 from pydatalog_ir.imperative.code import Code
 from pydatalog_ir.imperative.flows import Access
-from pydatalog_ir.imperative.graph import Graph, closure
 from pydatalog_ir.imperative.ir import Function, Node, Op
 from pydatalog_ir.imperative.models import EFFECTS
 from pydatalog_ir.imperative.objects import Allocation, Cell, Frame, Object

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from itertools import product
 from math import inf
 
+from pydatalog_ir.graphs import Graph, closure
 from pydatalog_ir.imperative.addresses import LARGEST_TERM, Sum, Window
 from pydatalog_ir.imperative.anchors import Anchors
 from pydatalog_ir.imperative.choices import Choices
 from pydatalog_ir.imperative.constants import SMALL, Binary, Constants
 from pydatalog_ir.imperative.counters import Count
-from pydatalog_ir.imperative.graph import Graph, closure
-from pydatalog_ir.imperative.ir import Node, paired
+from pydatalog_ir.imperative.ir import Node, lane_by_lane, paired
 from pydatalog_ir.imperative.program import Program
 
 Range = tuple[int, int]
@@ -96,6 +96,9 @@ class Ranges:
         for node, sign, bits, left, right in self._constants.binaries.values():
             if sign in ("+", "*") and bits >= 32:
                 yield from ((left, node), (right, node))
+        for op in program.ops.values():
+            if program.models.lists(op.name, "selects"):
+                yield from (*lane_by_lane(op, 1, 0), *lane_by_lane(op, 2, 0))
         for function in program.functions.values():
             for op in program.only_ways_in(function):
                 yield from paired(op.operands, function.parameters)

@@ -52,6 +52,9 @@ RELATIONS: dict[str, Rows] = {
     "finding": lambda _: [],
     "past_bound": lambda analysis: analysis.program.past_bounds,
     "points_to": _points_to,
+    "target_of": lambda analysis: (
+        (op.number, name) for op, names in analysis.memory.targets.items() for name in names
+    ),
     "varied": _by_site(lambda verdict: _names(listing.varied(verdict))),
     "useful": _by_site(lambda verdict: _names(listing.useful(verdict))),
     "active": _by_site(lambda verdict: _names(listing.active_nodes(verdict))),

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from pydatalog_ir.imperative.graph import closure
+from pydatalog_ir.graphs import closure
 from pydatalog_ir.imperative.ir import Node
 from pydatalog_ir.imperative.objects import Frame, Object
 from pydatalog_ir.imperative.order import CellPort

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from pydatalog_ir.graphs import Graph, closure
 from pydatalog_ir.imperative.calls import Call
 from pydatalog_ir.imperative.effects import derivatives_of
-from pydatalog_ir.imperative.graph import Graph, closure
 from pydatalog_ir.imperative.ir import Node
 from pydatalog_ir.imperative.objects import Frame, Object
 from pydatalog_ir.imperative.order import CellPort

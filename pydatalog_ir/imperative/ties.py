@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from pydatalog_ir.imperative.graph import closure
+from pydatalog_ir.graphs import closure
 from pydatalog_ir.imperative.ir import Node, Op
 from pydatalog_ir.imperative.objects import Frame, Object
 from pydatalog_ir.imperative.points_to import Memory

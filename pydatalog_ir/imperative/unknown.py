@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from pydatalog_ir.graphs import closure
 from pydatalog_ir.imperative.flows import Flows, Mode
-from pydatalog_ir.imperative.graph import closure
 from pydatalog_ir.imperative.ir import Node, Op
 from pydatalog_ir.imperative.program import Program
 

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from pydatalog_ir.graphs import Graph
 from pydatalog_ir.imperative.addresses import REST
-from pydatalog_ir.imperative.graph import Graph
 from pydatalog_ir.imperative.ir import Node, Op, Transfer
 from pydatalog_ir.imperative.program import Program
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from pydatalog_ir.graphs import closure
 from pydatalog_ir.imperative.aliasing import Aliasing
 from pydatalog_ir.imperative.code import Code
-from pydatalog_ir.imperative.graph import closure
 from pydatalog_ir.imperative.ir import Node
 from pydatalog_ir.imperative.objects import Object
 from pydatalog_ir.imperative.order import link_memory

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
+from pydatalog_ir.graphs import closure
 from pydatalog_ir.report.model import Report, SiteReport, Verdict
 from pydatalog_ir.report.warnings import warnings_of
 from pydatalog_ir.report.wording import Names, listing, slots
@@ -93,12 +94,8 @@ def _bounds(outcome: Outcome) -> dict[int, list[str]]:
     for holder, _, target, *_ in facts.get("initial_address", ()):
         users[target].add(holder)
     found = defaultdict(list)
-    for bound, affected in sorted(passed.items()):
-        pending = list(affected)
-        while pending:
-            new = users[pending.pop()] - affected
-            affected |= new
-            pending += new
+    for bound, past in sorted(passed.items()):
+        affected = closure(past, users.__getitem__)
         for site, function, _ in facts["site"]:
             if function in affected:
                 found[site].append(bound)

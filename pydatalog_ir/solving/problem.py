@@ -25,6 +25,8 @@ class Problem:
         self.site_ops = site_ops
         """The module's own sites. They differ from `sites` when the user names a function."""
         self.options = options
+        self.unfolded: dict[str, int] = {}
+        """The functions that each call gets a copy of, and their sizes."""
         self._retreats = ["shallow", "flat"]
 
     @classmethod
@@ -42,7 +44,7 @@ class Problem:
 
     @cached_property
     def facts(self) -> Facts:
-        return extract(self.module, self.sites, self.site_ops)
+        return extract(self.module, self.sites, self.site_ops, self.unfolded)
 
     def solve(
         self, wanted: Collection[str], *, proofs: bool = False, profile: bool = False

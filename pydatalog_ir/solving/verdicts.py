@@ -11,6 +11,7 @@ from pydatalog_ir.sites import Site, Slot
 from pydatalog_ir.sites.model import DEMOTED
 from pydatalog_ir.solving.options import Options
 from pydatalog_ir.solving.problem import Problem, problems
+from pydatalog_ir.solving.unfolding import worth_unfolding
 
 
 class Outcome(NamedTuple):
@@ -19,6 +20,8 @@ class Outcome(NamedTuple):
     """One for each round. Only the first speaks of `problem`'s ops and nodes."""
     after: list[Site]
     """The problem's sites, with their final activities."""
+    by_unfolding: set[tuple[int, str]]
+    """The site and slot of each demotion that took a copy of some function for each call."""
 
 
 def optimized(source: Source, options: Options) -> str:
@@ -42,15 +45,18 @@ def optimized(source: Source, options: Options) -> str:
 def settle(problem: Problem, wanted: Collection[str] = (), *, profile: bool = False) -> Outcome:
     """The verdicts on `problem`. Each round's solution also holds the `wanted` relations."""
     solutions, current = [], problem
-    after = problem.sites
+    after, by_unfolding = problem.sites, set()
     while True:
-        solution = current.solve({"demoted", "unsettled", *wanted}, profile=profile)
+        solution = current.solve({"demoted", "unsettled", "target_of", *wanted}, profile=profile)
         solutions.append(solution)
-        demoted = set(solution["demoted"])
+        demoted, unfolded = set(solution["demoted"]), current.unfolded
+        by_unfolding |= demoted if unfolded else set()
         before, after = after, [_demote(site, n, demoted, problem) for n, site in enumerate(after)]
-        if after == before or not solution["unsettled"]:
-            return Outcome(problem, solutions, after)
+        settled = after == before or not solution["unsettled"]
+        if settled and (unfolded or not (unfolded := worth_unfolding(current.facts, solution))):
+            return Outcome(problem, solutions, after, by_unfolding)
         current = _next_round(problem, after)
+        current.unfolded = unfolded
 
 
 def _demote(site: Site, number: int, demoted: set[tuple[int, str]], problem: Problem) -> Site:
