@@ -1,12 +1,14 @@
 """Deletes each flow rule in turn, and counts how many are missed: `python -m tests.mutants`.
 
 The oracle catches a deletion that makes a rewrite change what a generated program does. The cases
-catch one that breaks an expectation line, and tests/test_bounds.py supplies the large ones.
+catch one that breaks an expectation line, and so do the modules of test_bounds.py, test_ranges.py
+and test_programs.py.
 """
 
 from collections import Counter
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from unittest import mock
 
@@ -18,10 +20,11 @@ from pydatalog_ir.errors import InputError
 from pydatalog_ir.reader import Source
 from pydatalog_ir.solving import Options, Problem, builtin_rules, engines, load_rules, settle
 
+from . import test_programs, test_ranges
 from .oracle.generator import module_from_seed
 from .oracle.runs import behave_alike
 from .test_bounds import MODULES
-from .tools import CASES, COMPILED
+from .tools import CASES, COMPILED, compiled
 
 FLOW_RULES = (
     *("control/", "values/", "memory/", "activity/summaries", "activity/slots"),
@@ -40,9 +43,9 @@ class Result(NamedTuple):
 class Subject:
     """A module that is read once, and what the intact rules make of it."""
 
-    def __init__(self, source):
+    def __init__(self, source, **options):
         self.source = source
-        self.problem = Problem.of(source, Options())
+        self.problem = Problem.of(source, Options(**options))
         outcome = settle(self.problem, WANTED, profile=True)
         profile = [entry for solution in outcome.solutions for entry in solution.profile]
         self.fired = {entry.clause[:3] for entry in profile if entry.fired}
@@ -81,6 +84,11 @@ class Large(Subject):
         return (found.activities, found.bounds) != (self.intact.activities, self.intact.bounds)
 
 
+class Compiled(Subject):
+    def catches(self):
+        return self.result().activities != self.intact.activities
+
+
 class Generated(Subject):
     def catches(self):
         text = self.source.text
@@ -114,6 +122,14 @@ def _suite():
     written = [path for path in CASES + COMPILED if path.suffix == ".mlir"]
     cases = [Case(files.load(path)) for path in written if "expect-error" not in path.read_text()]
     cases += [Large(Source(text, name)) for name, (text, _) in MODULES.items()]
+    with TemporaryDirectory() as name:
+        for body, level in product(test_ranges.BODIES, test_ranges.LEVELS):
+            path = test_ranges.module(body, level, Path(name))
+            cases.append(Compiled(files.load(path), function="f"))
+        for source, level in product(test_programs.SOURCES, test_programs.LEVELS):
+            function, (args, rets), _ = test_programs.specification(source)
+            module = files.load(compiled(source, Path(name), level))
+            cases.append(Compiled(module, function=function, activity=args, ret_activity=rets))
     return sorted(cases, key=lambda case: case.cost)
 
 

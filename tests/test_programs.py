@@ -13,6 +13,7 @@ import pydatalog_ir
 from tests.tools import compiled
 
 PROGRAMS = Path(__file__).parent / "programs"
+LEVELS = ["-O0", "-O2"]
 SOURCES = sorted(path for path in PROGRAMS.rglob("*") if path.suffix in (".c", ".cpp", ".f90"))
 
 
@@ -34,7 +35,7 @@ def specification(source):
     return function, before, activities(text, "expect")
 
 
-@pytest.mark.parametrize("level", ["-O0", "-O2"])
+@pytest.mark.parametrize("level", LEVELS)
 @pytest.mark.parametrize("source", SOURCES, ids=lambda source: source.name)
 def test_verdicts(source, level, tmp_path):
     module = compiled(source, tmp_path, level)

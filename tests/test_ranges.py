@@ -13,7 +13,8 @@ PRELUDE = """
 APART double *at(double *a, long i) { return a + i; }
 APART double *second(double *a) { return at(a, 1); }
 APART double *nested(double *a, int i) { return at(second(a - 1), i); }
-APART double *either(double *a, int n) { return n > 2 ? a : a + 4; }
+APART double *cell(double *a, int i, int j) { return at(a, i * 2 + j); }
+APART double *either(double *a, int n) { if (n > 2) return a; return a + (n ? 4 : 0); }
 APART int onward(unsigned char n) { return n; }
 APART int back(int n) { return n > 2 ? 0 : -1; }
 APART double span(double *p, double *end) { double s = 0; while (p != end) s += *p++; return s; }
@@ -54,6 +55,8 @@ BODIES = {
     "s = *at(a, 3) + *nested(a, 3);": "",
     "for (int i = 0; i < 4; i++) s += *at(a, i) * *nested(a, i);": "",
     "s = span(a, a + 4) * span(a, a + 2);": "",
+    "for (int i = 0; i < 3; i++) s += first(a + i, 2);": "",
+    "for (int j = 0; j < 4; j++) s += *cell(a, 0, j) * *cell(a, n & 1, j & 1);": "",
     "s = forward(a, a + 4);": "",
     "s = first(a, 4) * first(a, 3);": "",
     "for (int i = 0; i < 4; i++) s += element(a, i);": "",
@@ -69,7 +72,10 @@ BODIES = {
     "int i = 0; do s += a[i]; while (i++ < 4);": ">",
     "s = *at(a, 4) + a[0];": ">",
     "s = *nested(a, -1) + a[0];": "<",
-    "s = *either(a, n);": ">",
+    "for (int i = 0; i < 4; i++) s += first(a + i, 2);": ">",
+    "s = *cell(a, n & 1, 2);": ">",
+    "s = *cell(a, n & 1, n & 2);": ">",
+    "s = a[n > 2 ? onward(n) : 2];": ">",
     "s = span(a, a + 4) * span(a + 1, a + 5);": ">",
     "s = first(a, 4) * first(a, 5);": ">",
     # No end is known on one side.
@@ -88,6 +94,7 @@ BODIES = {
     # Or on either.
     "s = a[n];": "<>",
     "s = *at(a, n);": "<>",
+    "s = *either(a, n) * a[-1];": "<>",
     "for (int i = n; i < 4; i++) s += a[i] * a[i + 1];": "<>",
     "for (int i = 0; i < 4; i++) s += ((double(*)[1])a)[i][n];": "<>",
     "for (int i = 0; i < 4; i++) { int j = i; if (n > 2) j = n - 4; s += a[j]; }": "<>",

@@ -8,10 +8,13 @@ from typing import NamedTuple
 
 from pydatalog_ir.graphs import Graph
 from pydatalog_ir.imperative.addresses import LARGEST_TERM
-from pydatalog_ir.imperative.constants import Constants
+from pydatalog_ir.imperative.constants import Binary, Constants
 from pydatalog_ir.imperative.ir import Function, Node
 from pydatalog_ir.imperative.program import Program
 from pydatalog_ir.imperative.variables import Variable, fresh_address, held
+
+Terms = tuple[tuple[Node, int], ...]
+_LONGEST_ROW = 64
 
 
 class Advance(NamedTuple):
@@ -19,7 +22,14 @@ class Advance(NamedTuple):
 
     base: Node
     offset: int
-    terms: tuple[tuple[Node | None, int], ...] = ()
+    terms: Terms = ()
+
+
+class Linear(NamedTuple):
+    """An integer that is a sum of multiples of one or two unknown parameters, and a constant."""
+
+    terms: Terms
+    addend: int
 
 
 class Anchors:
@@ -36,9 +46,9 @@ class Anchors:
         self.by_call: dict[Node, Advance] = {}
         """The results of the calls of accessors."""
         self.anchored: dict[Node, Advance] = {}
-        """From a root that has one value in each call. At most one parameter is an index."""
-        self.given = dict(self._integer_parameters(constants, variables))
-        """The unknown parameter that an integer equals."""
+        """From a root that has one value in each call. The indices are parameters."""
+        self.linear: dict[Node, Linear] = {}
+        self._find_linear(constants, variables)
 
         self._onward: defaultdict[Node, list[tuple[Node, Advance]]] = defaultdict(list)
         for node, step in [
@@ -59,18 +69,38 @@ class Anchors:
             return advance._replace(offset=advance.offset + self._values[index] * scale)
         return advance._replace(terms=(*advance.terms, (index, scale)))
 
-    def _integer_parameters(
-        self, constants: Constants, variables: dict[Node, Variable]
-    ) -> Iterator[tuple[Node, Node]]:
-        bits, equal = self._program.bits, Graph[Node]()
+    def _find_linear(self, constants: Constants, variables: dict[Node, Variable]) -> None:
+        bits, equal, linear = self._program.bits, Graph[Node](), self.linear
         for stored, loaded in held(variables):
             if bits.get(stored) == bits.get(loaded):
                 equal.add(stored, loaded)
         for wide, narrow in constants.extended.items():
             equal.add(narrow, wide)
-        for _, _, lane, parameter in self._program.rows("parameter"):
-            if lane == 0 and parameter in bits and parameter not in self._values:
-                yield from ((node, parameter) for node in equal.forward([parameter]))
+        work = [
+            (node, Linear(((node, 1),), 0))
+            for _, _, lane, node in self._program.rows("parameter")
+            if lane == 0 and node in bits and node not in self._values
+        ]
+        while work:
+            node, linear[node] = work.pop()
+            work += ((other, linear[node]) for other in equal.after[node])
+            for binary in constants.users[node] if not linear[node].addend else ():
+                source, step = constants.stepped(binary.node)
+                if source == node and 0 < abs(step) <= _LONGEST_ROW:
+                    work.append((binary.node, linear[node]._replace(addend=step)))
+                elif terms := self._combined(binary):
+                    work.append((binary.node, Linear(terms, 0)))
+
+    def _combined(self, binary: Binary) -> Terms:
+        """A multiple of one parameter, or a sum of two such."""
+        left, right = (self.linear.get(side) for side in (binary.left, binary.right))
+        if binary.bits < 32 or left is None or left.addend or len(left.terms) != 1:
+            return ()
+        if binary.sign == "+" and right and not right.addend and len(right.terms) == 1:
+            return left.terms + right.terms
+        ((parameter, n),), value = left.terms, self._values.get(binary.right, 0)
+        factor = {"*": value, "<<": 1 << value if 0 <= value < 32 else 0}.get(binary.sign, 0)
+        return ((parameter, factor),) if n == 1 < factor <= _LONGEST_ROW else ()
 
     def _roots(self, variables: dict[Node, Variable]) -> set[Node]:
         program = self._program
@@ -102,10 +132,13 @@ class Anchors:
 
     def _after(self, step: Advance) -> Advance | None:
         root, offset, terms = self.anchored[step.base]
-        terms += tuple((self.given.get(index), scale) for index, scale in step.terms)
-        simple = len(terms) <= 1 and all(index for index, _ in terms)
+        for index, scale in step.terms:
+            if terms or index not in self.linear or scale * _LONGEST_ROW > LARGEST_TERM:
+                return None
+            terms = tuple((parameter, n * scale) for parameter, n in self.linear[index].terms)
+            offset += self.linear[index].addend * scale
         offset += step.offset
-        return Advance(root, offset, terms) if simple and abs(offset) <= LARGEST_TERM else None
+        return Advance(root, offset, terms) if abs(offset) <= LARGEST_TERM else None
 
     def _calls_of_accessor(
         self, function: Function, anchor: Advance

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from pydatalog_ir.imperative.addresses import EXACT
-from pydatalog_ir.imperative.flows import Access
+from pydatalog_ir.imperative.addresses import EXACT, UNBOUNDED, Address, Window, common_stride
+from pydatalog_ir.imperative.flows import Access, Mode
 from pydatalog_ir.imperative.ir import Node, Op, paired
 from pydatalog_ir.imperative.objects import Allocation, Cell, Frame, Object
 from pydatalog_ir.imperative.unknown import hub
@@ -110,21 +110,37 @@ class Call:
             caller.add(caller.leaks, [binding])
 
     def _repeat_accesses(self, inner: Object) -> None:
-        caller, op, binding = self.caller, self.op, self.binding(inner)
+        caller = self.caller
         for cell in inner.read_cells() if inner in self.callee.open else []:
             node = self.before(cell)
             caller.add(self.cells_in, [cell])
-            caller.add_access(Access(op, "read", binding, cell.at, cell.size, node, cell.extent))
+            self._repeat("read", cell, node)
             if cell.inherited:
                 caller.track([node])
                 caller.link(node, self.binding(cell.inherited))
         for cell in self.callee.published(inner):
             node = self.after(cell)
             caller.add(self.cells_out, [cell])
-            caller.add_access(
-                Access(op, "overwrite", binding, cell.at, cell.size, node, cell.extent)
-            )
+            self._repeat("overwrite", cell, node)
             self._translate(cell, node, getter=False)
+
+    def _repeat(self, mode: Mode, cell: Cell, node: Node) -> None:
+        for base, at, window in self._starts(cell.owner):
+            start = Address(at.offset + cell.at.offset, common_stride(at.stride, cell.at.stride))
+            extent = window.plus(*cell.extent)
+            self.caller.add_access(Access(self.op, mode, base, start, cell.size, node, extent))
+
+    def _starts(self, inner: Object) -> set[tuple[Node, Address, Window]]:
+        """Where `inner` is for the caller. An argument with a window keeps it."""
+        code, op = self.caller.code, self.op
+        program, direct = code.program, op.name == self.callee.function.name
+        if direct and not program.is_custom(op.name) and not program.is_recursive(op):
+            for node, parameter in paired(op.operands, self.callee.function.parameters):
+                places = code.arithmetic.folded.get(node, set())
+                bounded = any(at.stride and window != UNBOUNDED for _, at, window in places)
+                if bounded and self.callee.parameters.get(parameter) is inner:
+                    return places
+        return {(self.binding(inner), EXACT, Window(0, 0))}
 
     def _translate(self, source: Node, node: Node, *, getter: bool) -> None:
         """The caller's `node` points wherever the callee's `source` does."""

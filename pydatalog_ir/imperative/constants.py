@@ -85,6 +85,16 @@ class Constants:
             same: factor for node, factor in self._multiples() for same in self.same.forward([node])
         }
 
+    def stepped(self, node: Node) -> tuple[Node, int]:
+        """The unknown integer that `node` is a constant step from, and that step; or else 0."""
+        if (binary := self.binaries.get(node)) and binary.bits >= 32:
+            _, sign, _, left, right = binary
+            left, right = (right, left) if sign == "+" and left in self.values else (left, right)
+            step = self.values.get(right, 0) * {"+": 1, "-": -1}.get(sign, 0)
+            if abs(step) < SMALL and left not in self.values:
+                return left, step
+        return None, 0
+
     def _same_values(self, variables: dict[Node, Variable]) -> Iterator[tuple[str, str]]:
         """Through a variable with one store, and into a function that has one way in."""
         program = self._program

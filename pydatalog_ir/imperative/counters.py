@@ -68,11 +68,10 @@ class Counters:
 
     def _stepped(self, node: Node) -> tuple[Node, int]:
         """What `node` is a constant step from, and that step; 0 if there is none."""
-        binary, advance = self._constants.binaries.get(node), self._anchors.step(node)
-        if binary and binary.sign in ("+", "-") and binary.bits >= 32:
-            step = self._constants.values.get(binary.right, 0)
-            return binary.left, (step if binary.sign == "+" else -step) if abs(step) < SMALL else 0
-        return (advance.base, advance.offset) if advance and not advance.terms else (None, 0)
+        advance = self._anchors.step(node)
+        if advance and not advance.terms:
+            return advance.base, advance.offset
+        return self._constants.stepped(node)
 
     def _argument_loops(self) -> Iterator[Loop]:
         """A block argument is tested at the end of the body."""
@@ -137,8 +136,9 @@ class Counters:
         anchor, value = self._anchors.anchored.get(node), self._constants.values.get(node, SMALL)
         if anchor and not anchor.terms:
             return anchor.base, anchor.offset
-        if node in self._anchors.given:
-            return self._anchors.given[node], 0
+        match self._anchors.linear.get(node):
+            case ((parameter, 1),), addend:
+                return parameter, addend
         return (ZERO, value) if abs(value) < SMALL else None
 
     def _distances(self, start: Node, limit: Node) -> set[int]:
