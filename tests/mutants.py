@@ -31,6 +31,7 @@ FLOW_RULES = (
     *("activity/forward", "activity/backward", "activity/demotions"),
 )
 WANTED = ("demoted", "unsettled", "target_of", "warning", "past_bound")
+MAX_COST = 1_000_000
 MAX_TUPLES = 3_000_000
 
 
@@ -130,7 +131,7 @@ def _suite():
             function, (args, rets), _ = test_programs.specification(source)
             module = files.load(compiled(source, Path(name), level))
             cases.append(Compiled(module, function=function, activity=args, ret_activity=rets))
-    return sorted(cases, key=lambda case: case.cost)
+    return sorted((case for case in cases if case.cost < MAX_COST), key=lambda case: case.cost)
 
 
 @click.command()

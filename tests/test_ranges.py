@@ -55,7 +55,7 @@ BODIES = {
     "s = *at(a, 3) + *nested(a, 3);": "",
     "for (int i = 0; i < 4; i++) s += *at(a, i) * *nested(a, i);": "",
     "s = span(a, a + 4) * span(a, a + 2);": "",
-    "for (int i = 0; i < 3; i++) s += first(a + i, 2);": "",
+    "for (int i = 0; i < 4; i++) s += *second(a - 1 + i) * first(a + i, 1);": "",
     "for (int j = 0; j < 4; j++) s += *cell(a, 0, j) * *cell(a, n & 1, j & 1);": "",
     "s = forward(a, a + 4);": "",
     "s = first(a, 4) * first(a, 3);": "",
