@@ -3,6 +3,7 @@
 import pytest
 
 import pydatalog_ir
+from pydatalog_ir.solving import problem
 
 PTR = "!llvm.ptr"
 STACK = f"llvm.alloca %one x !llvm.array<2000 x f64> : (i64) -> {PTR}"
@@ -115,6 +116,21 @@ MODULES = {
         + f'"llvm.intr.memcpy"(%b, %a, %size) : ({PTR}, {PTR}, i64) -> ()\n'
         + load("r", "b", 800)
     ),
+    **{
+        f"recursion in steps of {step}": module(
+            store("x", "a", 40 * step)
+            + store("y", "a", 40 * step + 8) * (step == 16)
+            + call("r", "walk", "a", "b", "zero"),
+            helpers=helper(
+                "walk",
+                load("here", "p", 0)
+                + at("next", "p", step)
+                + call("rest", "walk", "next", "q", "x")
+                + "%r = arith.addf %here, %rest : f64",
+            ),
+        )
+        for step in (16, 10)
+    },
     "a read of many cells": module(
         clear("a", 20)
         + store("x", "a", 8)
@@ -163,3 +179,13 @@ def test_past_a_bound(name, engine):
     x, y, result = *site["args"][:2], *site["rets"]
     assert (x["after"], y["after"], result["after"]) == ("active", "const", "active")
     assert set(x["bounds"]) == bounds
+
+
+@pytest.mark.parametrize("engine", ["embedded", "imperative"])
+def test_past_the_budget_for_points_to(engine, monkeypatch):
+    monkeypatch.setattr(problem, "POINTS_TO_ROWS", 10)
+    monkeypatch.setattr(problem, "POINTS_TO_ROWS_PER_FACT", 0)
+    text, _ = MODULES["a deep chain of pointers"]
+    (site,) = pydatalog_ir.analyze(text, engine=engine).sites
+    x, y, *_ = site.args
+    assert (x.after, x.bounds, y.after) == ("active", ["pointers"], "const")

@@ -1,9 +1,13 @@
 """The rewrite changes nothing that a site's caller can see; and the oracle that says so works."""
 
+from unittest import mock
+
 import pytest
 from hypothesis import given
 
 import pydatalog_ir
+from pydatalog_ir.datalog.solution import OverBudgetError
+from pydatalog_ir.solving import engines
 from tests.oracle.edits import SPELLINGS, Slot, demotable, demoted, renamed, reordered, site_text
 from tests.oracle.generator import module_from_seed, modules
 from tests.oracle.interpreter import Interpreter
@@ -49,6 +53,21 @@ llvm.func @throw(%v: f64) {
 @given(modules())
 def test_rewrite_keeps_results_and_shadows(text):
     assert behave_alike(text, pydatalog_ir.optimize(text)), text
+
+
+@pytest.mark.parametrize("retreats", [1, 2])
+@given(modules())
+def test_coarser_points_to_keeps_results_and_shadows(retreats, text):
+    real_run = engines.run
+
+    def run(facts, *arguments, **options):
+        if sum(name == "" for name, _ in facts["attribute"]) < retreats:
+            raise OverBudgetError
+        return real_run(facts, *arguments, **options)
+
+    with mock.patch.object(engines, "run", run):
+        rewritten = pydatalog_ir.optimize(text)
+    assert behave_alike(text, rewritten), text
 
 
 def module(mode, body, pointers=("dup", "dup")):

@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -259,6 +260,12 @@ def test_a_demotion_of_a_later_round(tmp_path):
     output = run("why", saved(tmp_path, text), "dp", "--site", "f")
     assert "can be const, not dup" in output
     assert "once the other demotions are applied" in output
+
+
+def test_a_demotion_that_took_unfolding_says_so():
+    output = run("why", Path(__file__).parent / "cases" / "rule-targets-by-caller.mlir", "y")
+    assert "can be const, not active: only rounded" in output
+    assert "each indirect call was followed by caller" in output
 
 
 def test_no_dataflow():

@@ -1,12 +1,12 @@
 """Programs that some tests need."""
 
-import os
-import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from pydatalog_ir.llvm.tools import find
 
 TESTS = Path(__file__).parent
 CASES = sorted((TESTS / "cases").glob("*.mlir"))
@@ -15,16 +15,8 @@ ANALYZE = [sys.executable, "-c", "from pydatalog_ir.cli import main; main()"]
 
 
 def tool(name):
-    """The program on PATH under its plain name, or else with the highest version suffix."""
-    found = [
-        (float(match[1] or "inf"), path)
-        for folder in os.get_exec_path()
-        for path in Path(folder).glob(f"{name}*")
-        if (match := re.fullmatch(rf"{name}(?:-(\d+))?", path.name))
-    ]
-    if not found:
-        pytest.skip(f"{name} is not on PATH")
-    return max(found, key=lambda pair: pair[0])[1]
+    """The newest such program on PATH. Without one, the test is skipped."""
+    return Path(find(name) or pytest.skip(f"{name} is not on PATH"))
 
 
 def analyze(*arguments, **options):
@@ -37,6 +29,6 @@ def compiled(source, folder, *flags):
     """The LLVM IR of a C, C++ or Fortran source, as a file in `folder`."""
     tool("mlir-translate")
     compiler, target = tool("flang" if source.suffix == ".f90" else "clang"), folder / "program.ll"
-    command = [compiler, *flags, "-S", "-emit-llvm", source, "-o", target]
+    command = [compiler, *flags, "-w", "-S", "-emit-llvm", source, "-o", target]
     subprocess.run(command, cwd=folder, check=True, timeout=120)
     return target

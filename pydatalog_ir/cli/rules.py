@@ -15,6 +15,7 @@ from pydatalog_ir.cli.options import FILE, engine_option, rules_option
 from pydatalog_ir.datalog.syntax import Place
 from pydatalog_ir.solving import Options, load_rules
 from pydatalog_ir.solving.engines import extended_rules
+from pydatalog_ir.words import plural
 
 
 @click.group()
@@ -28,7 +29,7 @@ def check(paths: tuple[Path, ...]) -> None:
     """Check rule files, as --rules would load them together."""
     own = _checked(paths).link.own
     facts = sum(clause.is_fact for clause in own.clauses)
-    click.echo(f"ok: {_count(facts, 'fact')}, {_count(len(own.clauses) - facts, 'rule')}")
+    click.echo(f"ok: {plural(facts, 'fact')}, {plural(len(own.clauses) - facts, 'rule')}")
 
 
 @rules.command()
@@ -52,7 +53,7 @@ def test(
             click.echo("\n".join(failures))
     for rule in unfired_rules(link.whole if builtin_coverage else link.own, cases, options):
         click.echo(f"{rule.file}:{rule.line}: never fired: {rule.text.splitlines()[0]}")
-    click.echo(f"{_count(len(cases), 'module')}: {len(cases) - failed} passed, {failed} failed")
+    click.echo(f"{plural(len(cases), 'module')}: {len(cases) - failed} passed, {failed} failed")
     return int(failed > 0)
 
 
@@ -81,7 +82,3 @@ def _checked(paths: tuple[Path, ...]) -> ExtendedRules:
 def _warn(place: Place, message: str, help: str) -> None:
     file, line, column = place
     click.echo(f"{file}:{line}:{column}: warning: {message}\n  help: {help}", err=True)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

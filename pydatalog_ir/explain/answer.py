@@ -10,7 +10,7 @@ from itertools import pairwise
 from pydatalog_ir.explain.paths import Goal, Hop, Step
 from pydatalog_ir.explain.subjects import function_of
 from pydatalog_ir.report.debuginfo import DebugInfo
-from pydatalog_ir.report.wording import plural
+from pydatalog_ir.words import plural
 
 MOST_LINES = 25
 _MOST_REMARKS = 8

@@ -10,9 +10,10 @@ from pydatalog_ir.report.build import Findings
 from pydatalog_ir.report.debuginfo import DebugInfo
 from pydatalog_ir.report.model import Place, SiteReport, Verdict
 from pydatalog_ir.report.warnings import Located
-from pydatalog_ir.report.wording import Names, listing, mark, plural, slots
+from pydatalog_ir.report.wording import Names, listing, mark, slots
 from pydatalog_ir.sites import Site, functions_with_bodies
 from pydatalog_ir.solving import Options
+from pydatalog_ir.words import plural
 
 
 def totals(options: Options) -> tuple[str, ...]:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from pydatalog_ir.reader import TextOp, layout_of
 from pydatalog_ir.reader.syntax import excerpt
 from pydatalog_ir.report.model import Diagnostic
-from pydatalog_ir.report.wording import Names, listing, mark, model_line, plural
+from pydatalog_ir.report.wording import Names, listing, mark, model_line
 from pydatalog_ir.solving import Outcome
+from pydatalog_ir.words import plural
 
 SUMMARIES = {
     "active-into-const": "A derivative is written to memory that has no shadow, and is lost.",

@@ -10,10 +10,6 @@ from pydatalog_ir.sites import Site, Slot
 from pydatalog_ir.solving import Problem
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def listing(words: Sequence[str], last: str = "and", most: int = 6) -> str:
     """`a, b and c`."""
     if len(words) > most:

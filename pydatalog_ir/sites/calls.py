@@ -11,7 +11,8 @@ from pydatalog_ir.reader.syntax import Malformed, excerpt
 from pydatalog_ir.reader.types import UNKNOWN, Layout
 from pydatalog_ir.sites import origins
 from pydatalog_ir.sites.model import Call, Mode, Site
-from pydatalog_ir.sites.ops import make_slots, plural
+from pydatalog_ir.sites.ops import make_slots
+from pydatalog_ir.words import plural
 
 _MODES: dict[str, Mode] = {"__enzyme_autodiff": "reverse", "__enzyme_fwddiff": "forward"}
 _CALLS = ("llvm.call", "llvm.invoke", "func.call")

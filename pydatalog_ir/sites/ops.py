@@ -13,6 +13,7 @@ from pydatalog_ir.reader.symbols import function_type, signature
 from pydatalog_ir.reader.syntax import Malformed, excerpt
 from pydatalog_ir.reader.types import UNKNOWN, Layout
 from pydatalog_ir.sites.model import DEMOTED, Mode, Role, Site, Slot
+from pydatalog_ir.words import plural
 
 MODES: dict[str, Mode] = {
     "enzyme.autodiff": "reverse",
@@ -37,10 +38,6 @@ def op_sites(module: Module) -> list[Site]:
             with module.blaming(op):
                 sites.append(_site(op, module))
     return sites
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {re.sub('y$', 'ie', noun)}s"
 
 
 def make_slots(
