@@ -1,8 +1,8 @@
 """Deletes each flow rule in turn, and counts how many are missed: `python -m tests.mutants`.
 
 The oracle catches a deletion that makes a rewrite change what a generated program does. The cases
-catch one that breaks an expectation line, and so do the modules of test_bounds.py, test_ranges.py
-and test_programs.py.
+catch one that breaks an expectation line, and so do the modules of test_bounds.py, test_rows.py,
+test_ranges.py and test_programs.py.
 """
 
 from collections import Counter
@@ -24,6 +24,7 @@ from . import test_programs, test_ranges
 from .oracle.generator import module_from_seed
 from .oracle.runs import behave_alike
 from .test_bounds import MODULES
+from .test_rows import COUNTS
 from .tools import CASES, COMPILED, compiled
 
 FLOW_RULES = (
@@ -90,6 +91,15 @@ class Compiled(Subject):
         return self.result().activities != self.intact.activities
 
 
+class Counted(Subject):
+    def __init__(self, source, relation, count):
+        super().__init__(source)
+        self.relation, self.count = relation, count
+
+    def catches(self):
+        return len(self.problem.solve([self.relation])[self.relation]) != self.count
+
+
 class Generated(Subject):
     def catches(self):
         text = self.source.text
@@ -105,8 +115,8 @@ def _name(clause):
 def _caught(rules, clause, subjects, most=None):
     """Whether one of the first `most` subjects in which `clause` fires shows that it is gone."""
 
-    def run(facts, *_, **__):
-        return datalog.solve(rules, facts, WANTED, max_tuples=MAX_TUPLES)
+    def run(facts, wanted, *_, **__):
+        return datalog.solve(rules, facts, wanted, max_tuples=MAX_TUPLES)
 
     relevant = (subject for subject in subjects if tuple(clause.place) in subject.fired)
     with mock.patch.object(engines, "run", run):
@@ -123,6 +133,7 @@ def _suite():
     written = [path for path in CASES + COMPILED if path.suffix == ".mlir"]
     cases = [Case(files.load(path)) for path in written if "expect-error" not in path.read_text()]
     cases += [Large(Source(text, name)) for name, (text, _) in MODULES.items()]
+    cases += [Counted(Source(text, name), *rows) for name, (text, *rows) in COUNTS.items()]
     with TemporaryDirectory() as name:
         for body, level in product(test_ranges.BODIES, test_ranges.LEVELS):
             path = test_ranges.module(body, level, Path(name))

@@ -247,7 +247,7 @@ class Body:
         """A new object with every cell written."""
         mortal = not escapes and "n" not in layout
         length, zeroed, local = self.constant(size(layout)), False, False
-        if self.chance(0.55 if mortal else 0.25 * self.outermost):
+        if stacked := self.chance(0.55 if mortal else 0.25 * self.outermost):
             new, local = self.alloca(memory_type(layout)), not self.outermost
         elif self.chance(0.7, "wrapper"):
             new = self.op(f"llvm.call @reserve({length}) : (i64) -> {PTR}")
@@ -259,7 +259,9 @@ class Body:
             if local := mortal and self.chance(0.3):
                 self.cleanup.append(f"llvm.call @free({new}) : ({PTR}) -> ()")
         new = Value(new.name, f"*{layout}", local, origin=new.name)
-        if not zeroed and flat(layout).count("f") > 1 and self.chance(0.6):
+        # A loop reuses its stack memory, and may still follow the pointers of the turn before.
+        clearable = not stacked or set(flat(layout)) == {"f"}
+        if not zeroed and flat(layout).count("f") > 1 and self.chance(0.6) and clearable:
             self.transfer("memset", new, self.constant(0, "i8"), length)
             zeroed = True
         self.fill(new, zeroed)

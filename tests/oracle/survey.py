@@ -24,8 +24,8 @@ def survey(count, start, save):
     failures = inactive = found = 0
     for seed in range(start, start + count):
         before, after = module_from_seed(seed), None
-        candidates = inactive_slots(before)
         try:
+            candidates = inactive_slots(before)
             after = pydatalog_ir.optimize(before)
             fault = None if behave_alike(before, after) else "unsound"
         except Exception as error:  # One crash should not end a long survey.
