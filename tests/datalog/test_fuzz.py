@@ -44,7 +44,7 @@ def outcome(text):
         program = Rules([], text).program
         wanted = list(program.relations)
         plan = compile_plan(program, wanted, proofs=False, profile=False)
-        embedded.run(plan, {}, wanted, 1000, proofs=False, profile=False)
+        embedded.run(plan, {}, wanted, 1000, {}, proofs=False, profile=False)
     except InputError as error:
         assert 1 <= error.line <= text.count("\n") + 1, text
         assert error.column >= 1, text
