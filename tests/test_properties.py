@@ -38,7 +38,7 @@ def low_bounds(tmp_path_factory):
     folder = shutil.copytree(builtin_rules().parent, tmp_path_factory.mktemp("low") / "rules")
     text = (folder / "bounds.dl").read_text()
     for name, value in LOW_BOUNDS.items():
-        text, count = re.subn(rf'bound\("{name}", \d+\)', f'bound("{name}", {value})', text)
+        text, count = re.subn(rf'(?<=bound\("{name}", )\d+', str(value), text, count=1)
         assert count == 1
     (folder / "bounds.dl").write_text(text)
     return Rules([folder / builtin_rules().name])
