@@ -126,3 +126,24 @@ func.func @d_cleared(%p: !llvm.ptr, %dp: !llvm.ptr, %a: !llvm.ptr, %b: !llvm.ptr
   %r = enzyme.autodiff @cleared(%p, %dp, %a, %b, %seed0) {activity=[#enzyme<activity enzyme_dup>, #enzyme<activity enzyme_const>, #enzyme<activity enzyme_const>], ret_activity=[#enzyme<activity enzyme_active>]} : (!llvm.ptr, !llvm.ptr, !llvm.ptr, !llvm.ptr, f64) -> (f64)
   return
 }
+
+// A method table is put in a local buffer by way of an alias, and is called from there.
+// expect: args = active, const, const ; rets = active
+func.func @table_in_local(%x: f64, %a: !llvm.ptr, %b: !llvm.ptr) -> f64 {
+  %c1 = arith.constant 1 : i64
+  %m = llvm.alloca %c1 x !llvm.ptr : (i64) -> !llvm.ptr
+  llvm.store %m, %a : !llvm.ptr, !llvm.ptr
+  %q = llvm.load %b : !llvm.ptr -> !llvm.ptr
+  %t = llvm.mlir.addressof @methods : !llvm.ptr
+  llvm.store %t, %q : !llvm.ptr, !llvm.ptr
+  %u = llvm.load %m : !llvm.ptr -> !llvm.ptr
+  %f = llvm.load %u : !llvm.ptr -> !llvm.ptr
+  llvm.call %f(%x) : !llvm.ptr, (f64) -> ()
+  %g = llvm.mlir.addressof @cell : !llvm.ptr
+  %r = llvm.load %g : !llvm.ptr -> f64
+  func.return %r : f64
+}
+func.func @d_table_in_local(%x: f64, %a: !llvm.ptr, %b: !llvm.ptr, %seed: f64) {
+  %r:2 = enzyme.autodiff @table_in_local(%x, %a, %b, %seed) {activity=[#enzyme<activity enzyme_active>, #enzyme<activity enzyme_const>, #enzyme<activity enzyme_const>], ret_activity=[#enzyme<activity enzyme_active>]} : (f64, !llvm.ptr, !llvm.ptr, f64) -> (f64, f64)
+  return
+}
