@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 from pydatalog_ir import datalog
 from pydatalog_ir.authoring.names import Entity, Names
 from pydatalog_ir.datalog import Row
-from pydatalog_ir.datalog.goals import GOAL_FILE
+from pydatalog_ir.datalog.goals import GOAL_FILE, ask
 from pydatalog_ir.datalog.parser import parse_goal
 from pydatalog_ir.errors import InputError
 from pydatalog_ir.reader import Source
+from pydatalog_ir.rulesets.extended import ExtendedRules
 from pydatalog_ir.rulesets.interface import READ, access
 from pydatalog_ir.rulesets.loading import extended_rules
 from pydatalog_ir.rulesets.renaming import TOKEN, rename_text
@@ -76,16 +77,12 @@ def answer(problem: Problem, goal: str) -> Table:
     options, names = problem.options, Names(settle(problem).problem.facts)
     body = goal[: parse_goal(goal, GOAL_FILE).span.end].removesuffix(".")
     body, lookups, table = _look_up_values(body, names)
-    rules = extended_rules(options.rules, table)
-    facts, renamed = problem.facts.relations, rules.link.renamed
+    rules = problem.rules
+    renamed = rules.renamed if isinstance(rules, ExtendedRules) else {}
+    facts = {**problem.facts.relations, "totals_wanted": [()]}
     try:
-        found = datalog.query(
-            rules,
-            {**facts, "totals_wanted": [()]},
-            f"{lookups}(\n{rename_text(body, renamed)}\n)",
-            engine=options.engine,
-            jobs=options.jobs,
-        )
+        text = f"{lookups}(\n{rename_text(body, renamed)}\n)"
+        found = ask(rules, facts, text, table, (), options.engine, options.jobs)
     except InputError as error:
         if error.file != GOAL_FILE:
             raise

@@ -1,4 +1,4 @@
-"""Keeps compiled plans, in memory and on disk, so that a warm run parses nothing.
+"""Keeps what is made from rules, such as their plan, so that a warm run parses nothing.
 
 An entry is found by the request. It lists the rule files that it was compiled from, includes too,
 and counts only while each still has the same text. Any fault is a miss.
@@ -15,19 +15,18 @@ from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
-
-from pydatalog_ir.datalog.embedded import Plan
+from typing import Any
 
 MAX_ENTRIES = 64
 MAX_BYTES = 64 * 2**20
 MAX_RULE_BYTES = 4 * 2**20
 _CHECKSUM_SIZE = sha256().digest_size
 
-_Entry = tuple[dict[str, bytes], Plan]
+_Entry = tuple[dict[str, bytes], Any]
 _recent: dict[str, _Entry] = {}
 
 
-def load(request: object) -> Plan | None:
+def load(request: object) -> object:
     key = _key(request)
     with suppress(OSError, RuntimeError, ValueError):
         digests, plan = _recent.get(key) or _read(key)
@@ -37,9 +36,9 @@ def load(request: object) -> Plan | None:
     return None
 
 
-def save(request: object, texts: Mapping[str, str], plan: Plan) -> None:
+def save(request: object, texts: Mapping[str, str], plan: object) -> None:
     key = _key(request)
-    entry = {file: _digest(text) for file, text in texts.items()}, plan
+    entry: _Entry = {file: _digest(text) for file, text in texts.items()}, plan
     _remember(key, entry)
     with suppress(OSError, RuntimeError):
         _write(key, marshal.dumps(entry))
@@ -66,7 +65,7 @@ def _digest(text: str) -> bytes:
 
 @cache
 def _engine_digest() -> bytes:
-    files = sorted(p for p in Path(__file__).parent.iterdir() if p.suffix in (".py", ".lark"))
+    files = sorted(p for p in Path(__file__).parent.iterdir() if p.suffix in (".py", ".c", ".lark"))
     return sha256(b"".join(map(Path.read_bytes, files))).digest()
 
 

@@ -19,7 +19,7 @@ from pydatalog_ir.datalog.syntax import (
 )
 from pydatalog_ir.datalog.typecheck import TypeChecker
 
-# Python compiles at most 20 nested loops and 100 levels of indentation.
+# The machine recurses for each loop, and planning a rule is quadratic in its steps.
 MAX_SCANS = 16
 MAX_STEPS = 80
 

@@ -1,17 +1,13 @@
-"""Runs a compiled plan. A plan is plain data and code objects, so that `marshal` can keep it."""
+"""Runs the part of a compiled plan that the wanted relations depend on."""
 
 from __future__ import annotations
 
-import gc
-from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Mapping
-from functools import partial
+from array import array
+from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property
 from itertools import chain, islice
-from time import perf_counter
-from types import CodeType, FunctionType
-from typing import Any
 
-from pydatalog_ir.datalog import functors
+from pydatalog_ir.datalog.plan import Plan, RuleInfo, Stage
 from pydatalog_ir.datalog.solution import (
     ClauseProfile,
     Derivation,
@@ -22,31 +18,7 @@ from pydatalog_ir.datalog.solution import (
     Solution,
     overflow_error,
 )
-from pydatalog_ir.datalog.store import Spec, Store
-
-# A relation, its arity, whether it is an input, and the rule number of each fact in the files.
-Seed = tuple[str, int, bool, dict[Any, int]]
-# A stratum's relations, its code if it has rules, and what nothing reads after it.
-Stage = tuple[list[Seed], CodeType | None, list[Spec]]
-# A rule's origin, its head, the relation and arity of each premise, and whether it is a fact.
-RuleInfo = tuple[tuple[str, int, int, str], str, list[tuple[str, int]], bool]
-# The input relations, the stages in order, and the rules by number.
-Plan = tuple[set[str], list[Stage], list[RuleInfo]]
-# By relation and row: a rule's number, then the values of its premises.
-_Proofs = dict[str, dict[Any, tuple[Any, ...]]]
-
-
-class _OverflowError(Exception):
-    """The rule with this number used up the room for rows."""
-
-
-_GLOBALS = {
-    **vars(functors),
-    "Overflow": _OverflowError,
-    "bisect_left": bisect_left,
-    "bisect_right": bisect_right,
-    "clock": perf_counter,
-}
+from pydatalog_ir.datalog.store import INDEX, SCRATCH, Spec, Store
 
 
 def run(
@@ -60,68 +32,112 @@ def run(
     profile: bool,
 ) -> Solution:
     _, stages, rules = plan
-    db = Store()
-    recorded: _Proofs = {}
-    counters: list[list[Any]] = [[0] * len(rules) if profile else [] for _ in range(3)]
-    unary = set()
-    room = budget = limit
-    collecting = gc.isenabled()
-    gc.disable()  # Rows form no cycles, and searching millions of them for one is slow.
-    try:
-        for seeds, code, dead in stages:
-            for name, arity, _, written in seeds:
-                given: Collection[Any] = facts.get(name, ())
-                if arity == 1:
-                    unary.add(name)
-                    given = [value for (value,) in given]
-                db[name] = list(dict.fromkeys(chain(given, written))) if written else given
-                if proofs:
-                    new = islice(db[name], len(given), None) if written else ()
-                    recorded[name] = {row: (written[row],) for row in new}
-            if code:
-                budget = min(room, *(budgets.get(name, room) for name, *_ in seeds))
-                room -= budget - FunctionType(code, _GLOBALS)(db, budget, recorded, *counters)
-            for spec in dead:
-                db.pop(spec, None)
-        relations = {name: list(zip(db[name])) if name in unary else db[name] for name in wanted}
-    except _OverflowError as overflow:
-        if budget < room:
-            raise OverBudgetError from None
-        (file, line, column, _), head, *_ = rules[overflow.args[0]]
-        raise overflow_error(head, limit, file, line, column) from None
-    finally:
-        if collecting:
-            gc.enable()
-    derive = partial(_derivation, rules, recorded) if proofs else None
-    return Solution(relations, derive, _profile(rules, *counters) if profile else ())
+    store = Store()
+    counters = array("d", [0]) * (3 * len(rules) * profile)
+    recorded = _Proofs(store, rules)
+    solved: set[str] = set()
+    room = limit
+    for (seeds, code, _), dead in _needed(stages, wanted):
+        for name, arity, written in seeds:
+            given = facts.get(name, ())
+            if written:
+                known = set(given)
+                new = (
+                    {row: written[row] for row in written if row not in known} if known else written
+                )
+                recorded.written[name] = new
+            store[name] = store.relation(arity, chain(given, recorded.written.get(name, ())))
+            solved.add(name)
+        if code:
+            steps, entries, frame, specs = code
+            operands = tuple(map(store.__getitem__, specs))
+            budget = min(room, *(budgets.get(name, room) for name, *_ in seeds))
+            try:
+                left = store.run(
+                    steps, entries, frame, operands, len(seeds), budget, proofs, counters
+                )
+            except OverflowError as overflow:
+                if budget < room:
+                    raise OverBudgetError from None
+                (file, line, column, _), head, *_ = rules[int(overflow.args[0])]
+                raise overflow_error(head, limit, file, line, column) from None
+            room -= budget - left
+        for spec in dead:
+            if not (proofs and spec[0] == SCRATCH):
+                del store[spec]
+    clauses = _profile(rules, solved, counters) if profile else ()
+    return Solution(_Relations(store, wanted), recorded.derivation if proofs else None, clauses)
 
 
-def _derivation(
-    rules: list[RuleInfo], proofs: _Proofs, relation: str, row: Row
-) -> Derivation | None:
-    proof = proofs[relation].get(row[0] if len(row) == 1 else row)
-    if proof is None:
+def _needed(stages: list[Stage], wanted: Collection[str]) -> list[tuple[Stage, set[Spec]]]:
+    """Each stage to run, and what nothing reads after it."""
+    later: set[Spec] = set(wanted)
+    needed = []
+    for stage in reversed(stages):
+        seeds, _, used = stage
+        if any(name in later for name, _, _ in seeds):
+            needed.append((stage, used - later))
+            later |= used
+    return needed[::-1]
+
+
+class _Relations(Mapping[str, Collection[Row]]):
+    """Rows become Python objects only when they are asked for."""
+
+    def __init__(self, store: Store, wanted: Collection[str]) -> None:
+        self._relations = {name: store[name] for name in wanted}
+        self._rows: dict[str, list[Row]] = {}
+
+    def __getitem__(self, name: str) -> list[Row]:
+        if name not in self._rows:
+            self._rows[name] = self._relations[name].rows()
+        return self._rows[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._relations)
+
+    def __len__(self) -> int:
+        return len(self._relations)
+
+
+class _Proofs:
+    def __init__(self, store: Store, rules: list[RuleInfo]) -> None:
+        self.written: dict[str, dict[Row, int]] = {}
+        self._store = store
+        self._rules = rules
+
+    @cached_property
+    def _by_head(self) -> dict[str, list[tuple[int, int]]]:
+        """The rules with a body, and how many columns their premises have."""
+        found: dict[str, list[tuple[int, int]]] = {}
+        for number, (_, head, premises, has_body, _) in enumerate(self._rules):
+            if has_body:
+                found.setdefault(head, []).append((number, sum(arity for _, arity in premises)))
+        return found
+
+    def derivation(self, relation: str, row: Row) -> Derivation | None:
+        if (fact := self.written.get(relation, {}).get(row)) is not None:
+            return Derivation(Origin(*self._rules[fact][0]), ())
+        keys = tuple(range(len(row)))
+        for number, width in self._by_head.get(relation, ()):
+            for proof in self._store[INDEX, (SCRATCH, number, len(row) + width), keys].get(row):
+                origin, _, premises, _, _ = self._rules[number]
+                values = iter(proof[len(row) :])
+                rows = tuple([(name, tuple(islice(values, arity))) for name, arity in premises])
+                return Derivation(Origin(*origin), rows)
         return None
-    values = iter(proof)
-    origin, _, premises, _ = rules[next(values)]
-    rows = tuple((name, tuple(islice(values, arity))) for name, arity in premises)
-    return Derivation(Origin(*origin), rows)
 
 
 def _profile(
-    rules: list[RuleInfo], fired: list[bool], found: list[int], seconds: list[float]
+    rules: list[RuleInfo], solved: Collection[str], counters: array[float]
 ) -> list[ClauseProfile]:
     """One entry for each written rule, over all of its heads, alternatives and instances."""
     numbers: dict[Origin, list[int]] = {}
-    for number, (origin, _, _, is_fact) in enumerate(rules):
-        if not is_fact:
+    for number, (origin, head, _, _, is_fact) in enumerate(rules):
+        if head in solved and not is_fact:
             numbers.setdefault(Origin(*origin), []).append(number)
-    return [
-        ClauseProfile(
-            clause,
-            sum(seconds[number] for number in own),
-            sum(found[number] for number in own),
-            any(fired[number] for number in own),
-        )
-        for clause, own in sorted(numbers.items())
-    ]
+    profile = []
+    for clause, own in sorted(numbers.items()):
+        seconds, found, fired = (sum(counters[3 * n + at] for n in own) for at in range(3))
+        profile.append(ClauseProfile(clause, seconds, int(found), bool(fired)))
+    return profile

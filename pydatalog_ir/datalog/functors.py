@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import operator
 import re
 import warnings
+from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
+
+from pydatalog_ir.datalog.solution import CHARACTERS_PER_ROW
 
 
 def wrap(number: int) -> int:
@@ -49,3 +54,31 @@ def match(pattern: str, symbol: str) -> bool | None:
 
 def _encode(symbol: str) -> bytes:
     return symbol.encode(errors="surrogateescape")
+
+
+FUNCTORS: dict[str, Callable[..., Any]] = {
+    "+": lambda left, right: wrap(left + right),
+    "-": lambda left, right: wrap(left - right),
+    "*": lambda left, right: wrap(left * right),
+    "/": divide,
+    "%": remainder,
+    "band": operator.and_,
+    "bor": operator.or_,
+    "bxor": operator.xor,
+    "min": min,
+    "max": max,
+    "cat": lambda *parts: "".join(parts),
+    "to_string": str,
+    "strlen": strlen,
+    "substr": substr,
+    "<": operator.lt,
+    "<=": operator.le,
+    "contains": lambda part, symbol: part in symbol,
+    "!contains": lambda part, symbol: part not in symbol,
+    "match": match,
+    "!match": lambda pattern, symbol: match(pattern, symbol) is False,
+    # What aggregates and the limit on rows need.
+    "min?": lambda least, value: value if least is None else min(least, value),
+    "max?": lambda greatest, value: value if greatest is None else max(greatest, value),
+    "cost": lambda symbol: len(symbol) // CHARACTERS_PER_ROW,
+}

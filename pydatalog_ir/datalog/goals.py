@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import pickle
 from collections.abc import Collection
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
 from pydatalog_ir.datalog.checker import check_shape
+from pydatalog_ir.datalog.loader import load
 from pydatalog_ir.datalog.parser import parse_goal
 from pydatalog_ir.datalog.rules import Rules, solve
 from pydatalog_ir.datalog.solution import Facts, Row, Solution
-from pydatalog_ir.datalog.syntax import Atom, Clause, Column, Program, Relation, Source, variables
+from pydatalog_ir.datalog.syntax import Atom, Clause, Column, Program, Relation, variables, walk
 from pydatalog_ir.datalog.typecheck import TypeChecker
 
 GOAL_FILE = "<query>"
@@ -39,25 +41,31 @@ def query(
 
     The same run derives the relations in `also`, for the answer's `solution`.
     """
-    program = rules.program
-    name = "query?"
-    while name in program.relations:
-        name += "?"
+    return ask(rules, facts, goal, "", also, engine, jobs)
+
+
+def ask(
+    rules: Rules, facts: Facts, goal: str, more: str, also: Collection[str], engine: str, jobs: int
+) -> Answer:
+    """The goal, with the rules in `more`, is a small program whose facts `rules` derive."""
+    declared: Program = pickle.loads(rules._cached("declarations", lambda: _declarations(rules)))
+    own = load((), more)[0]
+    program = replace(declared, relations={**declared.relations, **own.relations})
     body = parse_goal(goal, GOAL_FILE)
     shown = (v for v in variables(chain(*body.alternatives)).values() if v.name[0] != "_")
-    clause = replace(body, heads=(Atom(name, tuple(shown), body.place),))
-    relation = Relation(name, _columns(program, clause), "", body.place)
-    extended = replace(
-        program,
-        relations={**program.relations, name: relation},
-        clauses=(*program.clauses, clause),
-        sources=(*program.sources, _source(relation, clause)),
-    )
-    solution = solve(rules._with_program(extended), facts, [name, *also], engine=engine, jobs=jobs)
+    clause = replace(body, heads=(Atom(GOAL_FILE, tuple(shown), body.place),))
+    relation = Relation(GOAL_FILE, _columns(program, clause), "", body.place)
+    atoms = [node for node in walk(chain(*body.alternatives)) if isinstance(node, Atom)]
+    read = {atom.relation for atom in atoms} - own.relations.keys()
+    solution = solve(rules, facts, {*read, *also}, engine=engine, jobs=jobs)
+    inputs = {name: replace(declared.relations[name], is_input=True) for name in sorted(read)}
+    relations = {**inputs, **own.relations, GOAL_FILE: relation}
+    small = rules._with_program(Program({}, relations, (*own.clauses, clause), ()))
+    found = solve(small, {name: solution[name] for name in read}, [GOAL_FILE])
     return Answer(
         tuple(column.name for column in relation.columns),
         tuple(column.type for column in relation.columns),
-        sorted(solution[name]),
+        sorted(found[GOAL_FILE]),
         Solution({other: solution[other] for other in also}),
     )
 
@@ -78,8 +86,5 @@ def _columns(program: Program, clause: Clause) -> tuple[Column, ...]:
     return tuple(columns)
 
 
-def _source(relation: Relation, clause: Clause) -> Source:
-    declared = ", ".join(f"{column.name}: {column.type}" for column in relation.columns)
-    head = f"{relation.name}({', '.join(column.name for column in relation.columns)})"
-    text = f".decl {relation.name}({declared}) {head} :- {clause.text.removesuffix('.')}."
-    return Source(GOAL_FILE, text, ())
+def _declarations(rules: Rules) -> bytes:
+    return pickle.dumps(replace(rules.program, clauses=(), sources=()))

@@ -1,198 +1,207 @@
-"""Writes the steps of one rule as nested Python loops.
-
-Nothing that a user wrote enters the code except through `repr`: variables get numbered names.
-"""
+"""Writes the rules of one stratum as steps of the machine."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
+from typing import Any
 
-from pydatalog_ir.datalog.core import mentions
-from pydatalog_ir.datalog.expressions import Expressions, pack
-from pydatalog_ir.datalog.schedule import Assign, Extreme, Fold, Probe, Scan, Step, binds
-from pydatalog_ir.datalog.syntax import Atom, Constraint, Term
-from pydatalog_ir.datalog.tables import Tables
+from pydatalog_ir.datalog.core import Rule, mentions
+from pydatalog_ir.datalog.plan import Code
+from pydatalog_ir.datalog.schedule import Assign, Extreme, Fold, Probe, Scan, Step, binds, schedule
+from pydatalog_ir.datalog.steps import Kind, step
+from pydatalog_ir.datalog.store import EXTREME, FUNCTION, INDEX, SCRATCH, Spec
+from pydatalog_ir.datalog.syntax import Atom, Call, Constant, Constraint, Term, Variable
 
-
-class Code:
-    """Lines of Python, and the indentation of the next."""
-
-    def __init__(self) -> None:
-        self.lines: list[str] = []
-        self.depth = 0
-
-    def add(self, *lines: str) -> None:
-        self.lines += [" " * self.depth + line for line in lines]
-
-    def open(self, line: str) -> None:
-        self.add(line)
-        self.depth += 1
-
-    @contextmanager
-    def block(self, line: str = "") -> Iterator[None]:
-        """Closes whatever is opened inside it."""
-        depth = self.depth
-        if line:
-            self.open(line)
-        yield
-        self.depth = depth
+_SHORT_CUTS = {"<": Kind.LESS, "<=": Kind.AT_MOST, "+": Kind.ADD, "-": Kind.SUBTRACT}
+_MIRRORS = {">": "<", ">=": "<="}
 
 
-class Join:
-    """With `witnesses`, even a probe binds all the variables of its atom."""
+class StratumWriter:
+    """`own` are the stratum's relations. With `seeded`, they may have rows before a rule runs."""
 
-    def __init__(self, tables: Tables, names: Mapping[str, str], *, witnesses: bool) -> None:
-        self.code = Code()
-        self.python = Expressions(names)
-        self.reads: set[str] = set()
-        self._tables = tables
-        self._witnesses = witnesses
+    def __init__(self, own: Iterable[str], rules: Mapping[int, Rule], *, seeded: bool) -> None:
+        self._own = {name: number for number, name in enumerate(own)}
+        self._rules = rules
+        self._alone = len(rules) == 1 and not seeded
+        self._operands: dict[Spec, int] = dict(self._own.items())
+        self._registers: dict[object, int] = {}
+        self._frame: list[Any] = []
+        self._serial = count()
+        self._rule = 0
 
-    def write(
-        self, steps: Sequence[Step], head: Atom, conclusion: list[str], guard: str = ""
-    ) -> None:
-        """`guard` is a statement to run before the last loop that makes rows, if it is nested."""
-        results = mentions([head]).keys()
-        binders = [at for at, step in enumerate(steps) if results & mentions(binds(step)).keys()]
-        settled = binders[-1] + 1 if binders else 0
-        scans = [at for at, step in enumerate(steps[:settled]) if isinstance(step, Scan)]
-        searches = []  # Loops that cannot change the head, and so end at their first match.
-        for at, step in enumerate(steps):
-            if guard and len(scans) > 1 and at == scans[-1]:
-                self.code.add(guard)
-            self._step(step, self._witnesses)
-            if isinstance(step, Scan) and at >= settled:
-                searches.append(self.code.depth - 1)
-        self.code.add(*conclusion)
-        if searches:
-            self.code.add("break")
-        for depth in reversed(searches[1:]):
-            self.code.depth = depth
-            self.code.add("else: continue", "break")
+    def write(self) -> Code:
+        code: list[int] = []
+        entries = []
+        for number, rule in self._rules.items():
+            self._rule = number
+            guard = len(code)
+            code += self._guard(rule)
+            starts: list[Atom | None] = [
+                atom for atom in rule.premises if atom.relation in self._own
+            ]
+            for start in starts or [None]:
+                trigger = self._own[start.relation] if start else -1
+                entries.append((self._rule, trigger, guard, len(code)))
+                code += self._join(rule, start)
+        entries.sort(key=lambda entry: entry[1])
+        flat = [number for entry in entries for number in entry]
+        packed = array("i", code).tobytes(), array("i", flat).tobytes()
+        return *packed, tuple(self._frame), tuple(self._operands)
 
-    def _step(self, step: Step, witnesses: bool = False) -> None:
-        match step:
-            case Constraint():
-                self.code.open(f"if {self.python.condition(step)}:")
-            case Assign():
-                self._assign(step.variable, self.python.value(step.value))
-            case Scan():
-                self._scan(step)
-            case Probe():
-                self._probe(step, witnesses)
-            case Extreme():
-                self._extreme(step)
+    def _operand(self, spec: Spec) -> int:
+        return self._operands.setdefault(spec, len(self._operands))
+
+    def _register(self, key: object, first: object = 0) -> int:
+        if key not in self._registers:
+            self._registers[key] = len(self._frame)
+            self._frame.append(first)
+        return self._registers[key]
+
+    def _temporary(self) -> int:
+        return self._register(next(self._serial))
+
+    def _constant(self, value: str | int | None) -> int:
+        return self._register((value,), value)
+
+    def _simple(self, term: Term) -> int:
+        if isinstance(term, Constant):
+            return self._constant(term.value)
+        assert isinstance(term, Variable)
+        return self._register(term.name)
+
+    def _row(self, terms: Iterable[Term]) -> list[int]:
+        return list(map(self._simple, terms))
+
+    def _only(self, atom: Atom, columns: list[int]) -> list[int]:
+        """The atom's registers in these columns, and spare ones in the others."""
+        terms = enumerate(atom.terms)
+        return [
+            self._simple(term) if at in columns else self._register(-1 - at) for at, term in terms
+        ]
+
+    def _value(self, term: Term, code: list[int], result: int | None = None) -> int:
+        """The register that has the term's value, after the steps that this adds to `code`."""
+        if not isinstance(term, Call):
+            return self._simple(term)
+        arguments = [self._value(argument, code) for argument in term.arguments]
+        result = self._temporary() if result is None else result
+        code += self._call(term.operator, result, *arguments)
+        return result
+
+    def _call(self, name: str, result: int, *arguments: int) -> list[int]:
+        kind = _SHORT_CUTS.get(name, Kind.CALL) if len(arguments) == 2 else Kind.CALL
+        return step(kind, self._operand((FUNCTION, name)), result, *arguments)
+
+    def _look_up(self, kind: Kind, source: Spec, row: list[int], keys: Iterable[int]) -> list[int]:
+        keys = tuple(keys)
+        outputs = [] if kind in (Kind.ABSENT, Kind.UNLESS) else row
+        index = self._operand((INDEX, source, keys))
+        return step(kind, index, *(row[column] for column in keys), *outputs)
+
+    def _guard(self, rule: Rule) -> list[int]:
+        """Fails if a premise from a lower stratum has no rows, or none with its symbols."""
+        code = []
+        for atom in rule.premises:
+            if atom.relation not in self._own:
+                named = [isinstance(t, Constant) and isinstance(t.value, str) for t in atom.terms]
+                keys = [at for at in range(len(named)) if named[at]]
+                code += self._look_up(Kind.PROBE, atom.relation, self._only(atom, keys), keys)
+        return code + step(Kind.END)
+
+    def _join(self, rule: Rule, start: Atom | None) -> list[int]:
+        """The steps of a rule; with `start`, for a new row of that atom."""
+        code = []
+        if start:
+            row = self._row(start.terms)
+            free = [at for at, term in enumerate(start.terms) if isinstance(term, Variable)]
+            read = self._only(start, free)
+            code += step(Kind.ROW, self._own[start.relation], *read)
+            for one, other in zip(row, read, strict=True):
+                code += step(Kind.EQUAL, 0, one, other) if one != other else []
+        steps = schedule(rule, start)
+        results = mentions([rule.head]).keys()
+        for at, each in enumerate(steps):
+            # A loop that cannot change the head ends at its first match.
+            settled = not any(results & mentions(binds(later)).keys() for later in steps[at:])
+            code += self._step(each, Kind.SEARCH if settled else Kind.SCAN)
+        return code + self._conclusion(rule, steps, recursive=start is not None)
+
+    def _conclusion(self, rule: Rule, steps: Sequence[Step], *, recursive: bool) -> list[int]:
+        name, row = rule.head.relation, self._row(rule.head.terms)
+        code = []
+        if recursive or not (self._alone and _makes_distinct_rows(rule, steps)):
+            code += self._look_up(Kind.UNLESS, name, row, range(len(row)))
+        code += step(Kind.APPEND, self._own[name], *row)
+        proof = row + self._row(term for atom in rule.premises for term in atom.terms)
+        code += step(Kind.RECORD, self._operand((SCRATCH, self._rule, len(proof))), *proof)
+        costs = []
+        for each in steps if recursive else ():
+            if isinstance(each, Assign) and _is_concatenation(each.value):
+                costs.append(self._temporary())
+                code += self._call("cost", costs[-1], self._simple(each.variable))
+        return code + step(Kind.SPEND, 0, self._constant(self._rule), *costs) + step(Kind.END)
+
+    def _step(self, each: Step, loop: Kind = Kind.SCAN) -> list[int]:
+        code: list[int] = []
+        match each:
+            case Constraint(operator):
+                left, right = self._value(each.left, code), self._value(each.right, code)
+                if operator in ("=", "!="):
+                    code += step(Kind.EQUAL if operator == "=" else Kind.UNEQUAL, 0, left, right)
+                elif operator in _MIRRORS:
+                    code += self._call(_MIRRORS[operator], self._temporary(), right, left)
+                else:
+                    code += self._call(operator, self._temporary(), left, right)
+            case Assign(variable, value):
+                result = self._simple(variable)
+                if (found := self._value(value, code, result)) != result:
+                    code += step(Kind.MOVE, 0, result, found)
+            case Scan(atom, keys) | Probe(atom, keys):
+                kind = Kind.ABSENT if atom.negated else Kind.PROBE if type(each) is Probe else loop
+                code += self._look_up(kind, atom.relation, self._row(atom.terms), keys)
+            case Extreme(atom, keys, column, greatest, bounds):
+                row = self._row(atom.terms)
+                limits = [self._value(limit, code) for _, limit in bounds]
+                operators = tuple(operator for operator, _ in bounds)
+                spec = EXTREME, (INDEX, atom.relation, keys), column, greatest, operators
+                key = [row[at] for at in keys]
+                code += step(Kind.CALL, self._operand(spec), row[column], *key, *limits)
             case Fold():
-                self._fold(step)
+                code += self._fold(each)
+        return code
 
-    def _read(self, table: str) -> str:
-        """A stored table is fetched where it is read, so one that is never reached is not built."""
-        self.reads.add(table)
-        if table in self._tables.fetches:
-            self.code.add(self._tables.fetches[table])
-        return table
-
-    def _assign(self, variable: Term, value: str) -> None:
-        self.code.add(f"{self.python.value(variable)} = {value}")
-
-    def _key(self, step: Scan | Probe | Extreme) -> tuple[tuple[int, ...], str]:
-        columns = self._tables.key_columns(step.atom, step.keys)
-        return columns, self.python.row([step.atom.terms[column] for column in columns])
-
-    def _pattern(self, step: Scan | Probe) -> str:
-        terms = enumerate(step.atom.terms)
-        return pack(["_" if at in step.keys else self.python.value(term) for at, term in terms])
-
-    def _matches(self, scan: Scan) -> str:
-        columns, key = self._key(scan)
-        if not columns:
-            return self._read(self._tables.rows(scan.atom))
-        return f"{self._read(self._tables.groups(scan.atom, columns))}.get({key}, ())"
-
-    def _scan(self, scan: Scan) -> None:
-        columns, key = self._key(scan)
-        if len(columns) == 1:  # A test is cheaper than a call, and the key costs nothing to build.
-            groups = self._read(self._tables.groups(scan.atom, columns))
-            self.code.open(f"if {key} in {groups}:")
-            rows = f"{groups}[{key}]"
-        else:
-            rows = self._matches(scan)
-        self.code.open(f"for {self._pattern(scan)} in {rows}:")
-
-    def _probe(self, probe: Probe, witnesses: bool) -> None:
-        atom = probe.atom
-        columns, key = self._key(probe)
-        sign = "not " if atom.negated else ""
-        witness = witnesses and not atom.negated and len(probe.keys) < len(atom.terms)
-        if not columns:
-            rows = self._read(self._tables.rows(atom))
-            self.code.open(f"if {sign}{rows}:")
-        elif witness:
-            groups = self._read(self._tables.groups(atom, columns))
-            self.code.open(f"if {key} in {groups}:")
-            rows = f"{groups}[{key}]"
-        else:
-            members = self._read(self._tables.members(atom, columns))
-            self.code.open(f"if {key} {sign}in {members}:")
-        if witness:
-            self.code.add(f"{self._pattern(probe)} = next(iter({rows}))")
-
-    def _extreme(self, step: Extreme) -> None:
-        columns, key = self._key(step)
-        ordered = self._read(self._tables.ordered(step.atom, columns, step.column))
-        self.code.open(f"if run := {ordered}.get({key}):")
-        cuts: dict[str, list[str]] = {"<": [], ">": []}
-        for operator, limit in step.bounds:
-            search = "bisect_left" if operator in ("<", ">=") else "bisect_right"
-            cuts[operator[0]].append(f"{search}(run, {self.python.value(limit)})")
-        start, end = _tightest("max", cuts[">"], "0"), _tightest("min", cuts["<"], "len(run)")
-        self.code.open(f"if (start := {start}) < (end := {end}):")
-        found = "run[end - 1]" if step.greatest else "run[start]"
-        self._assign(step.atom.terms[step.column], found)
-
-    def _fold(self, fold: Fold) -> None:
+    def _fold(self, fold: Fold) -> list[int]:
         reduction = fold.reduction
-        result = self.python.value(reduction.result)
-        first, *rest = fold.steps
-        if reduction.operator == "count" and isinstance(first, Scan) and not rest:
-            self._assign(reduction.result, f"len({self._matches(first)})")
-        elif any(isinstance(step, Scan) for step in fold.steps):
-            memo, key = self._tables.memo(), self.python.row(reduction.injected)
-            self.code.add(f"if {key} in {memo}: {result} = {memo}[{key}]")
-            with self.code.block("else:"):
-                self._accumulate(fold)
-                self.code.add(f"{memo}[{key}] = {result}")
-        elif reduction.operator in ("min", "max"):
-            # There is at most one match, so the rest of the rule can go inside it.
-            for step in fold.steps:
-                self._step(step)
-            self._assign(reduction.result, self.python.value(reduction.target))
-            return
-        else:
-            self._accumulate(fold)
-        if reduction.operator in ("min", "max"):
-            self.code.open(f"if {result} is not None:")
-
-    def _accumulate(self, fold: Fold) -> None:
-        operator = fold.reduction.operator
-        result = self.python.value(fold.reduction.result)
-        target = self.python.value(fold.reduction.target)
-        adds = operator in ("count", "sum")
-        self.code.add(f"{result} = {0 if adds else None}")
-        with self.code.block():
-            for step in fold.steps:
-                self._step(step)
-            if adds:
-                self.code.add(f"{result} += {target}")
-            else:
-                better = f"{target} {'<' if operator == 'min' else '>'} {result}"
-                self.code.add(f"if {result} is None or {better}: {result} = {target}")
-        if operator == "sum":
-            self.code.add(f"{result} = wrap({result})")
+        result, target = self._simple(reduction.result), self._simple(reduction.target)
+        body = [number for each in fold.steps for number in self._step(each)]
+        loops = any(isinstance(each, Scan) for each in fold.steps)
+        adds = reduction.operator in ("count", "sum")
+        if not adds and not loops:  # There is at most one match.
+            return body + step(Kind.MOVE, 0, result, target)
+        body += self._call("+" if adds else f"{reduction.operator}?", result, result, target)
+        code = step(Kind.MOVE, 0, result, self._constant(0 if adds else None))
+        code += step(Kind.BLOCK, 0, *body, *step(Kind.END))
+        if loops:  # Once for each value of the variables that it is given.
+            row = [*self._row(reduction.injected), result]
+            memo, keys = (SCRATCH, (self._rule, next(self._serial)), len(row)), range(len(row) - 1)
+            code += step(Kind.APPEND, self._operand(memo), *row) + step(Kind.END)
+            code = step(Kind.BLOCK, 0, *self._look_up(Kind.ABSENT, memo, row, keys), *code)
+            code += self._look_up(Kind.SEARCH, memo, row, keys)
+        return code if adds else code + step(Kind.UNEQUAL, 0, result, self._constant(None))
 
 
-def _tightest(function: str, cuts: list[str], default: str) -> str:
-    if len(cuts) > 1:
-        return f"{function}({', '.join(cuts)})"
-    return cuts[0] if cuts else default
+def _makes_distinct_rows(rule: Rule, steps: Sequence[Step]) -> bool:
+    """Does the head keep everything that tells one match from another?"""
+    scanned = mentions(term for each in steps if isinstance(each, Scan) for term in binds(each))
+    return scanned.keys() <= mentions([rule.head]).keys()
+
+
+def _is_concatenation(term: Term) -> bool:
+    """Is this a symbol that `cat` helped to build?"""
+    if isinstance(term, Call) and term.operator in ("substr", "min", "max"):
+        return any(
+            map(_is_concatenation, term.arguments[: 1 if term.operator == "substr" else None])
+        )
+    return isinstance(term, Call) and term.operator == "cat"

@@ -23,30 +23,11 @@ from pydatalog_ir.datalog.syntax import Atom, Call, Constant, Constraint, Progra
 _Binding = dict[str, Any]
 
 _OPERATIONS: dict[str, Callable[..., Any]] = {
-    "+": lambda left, right: functors.wrap(left + right),
-    "-": lambda left, right: functors.wrap(left - right),
-    "*": lambda left, right: functors.wrap(left * right),
-    "/": functors.divide,
-    "%": functors.remainder,
-    "band": operator.and_,
-    "bor": operator.or_,
-    "bxor": operator.xor,
-    "min": min,
-    "max": max,
-    "cat": lambda *parts: "".join(parts),
-    "to_string": str,
-    "strlen": functors.strlen,
-    "substr": functors.substr,
+    **functors.FUNCTORS,
     "=": operator.eq,
     "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
     ">": operator.gt,
     ">=": operator.ge,
-    "contains": lambda part, whole: part in whole,
-    "!contains": lambda part, whole: part not in whole,
-    "match": functors.match,
-    "!match": lambda pattern, symbol: functors.match(pattern, symbol) is False,
 }
 
 

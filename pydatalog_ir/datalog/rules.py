@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from pydatalog_ir.datalog import cache, embedded
 from pydatalog_ir.datalog.solution import Facts, Solution, check_inputs
 from pydatalog_ir.errors import InputError
 
 if TYPE_CHECKING:
-    from pydatalog_ir.datalog.embedded import Plan
+    from pydatalog_ir.datalog.plan import Plan
     from pydatalog_ir.datalog.syntax import Clause, Program
 
 ENGINES = ("embedded", "souffle", "pydatalog")
 BASE_TUPLES = 10_000_000
 TUPLES_PER_FACT = 40
+T = TypeVar("T")
 
 
 class Rules:
@@ -26,7 +27,7 @@ class Rules:
     def __init__(self, paths: Sequence[Path], text: str = "") -> None:
         self.paths = tuple(paths)
         self.text = text
-        self._plans: dict[object, Plan] = {}
+        self._made: dict[str, object] = {}
         self._edited = False
 
     @property
@@ -55,31 +56,39 @@ class Rules:
         check(program)
         return program, texts
 
-    def _declaring(self, wanted: Sequence[str]) -> Program:
-        from pydatalog_ir.datalog.syntax import Place
-
-        for name in wanted:
-            if name not in self.program.relations:
-                raise Place(self._name, 1, 1).unknown("relation", name, self.program.relations)
-        return self.program
-
     @property
     def _name(self) -> str:
         return str(self.paths[0]) if self.paths else "<rules>"
 
-    def _plan(self, wanted: tuple[str, ...], *, proofs: bool, profile: bool) -> Plan:
-        options = wanted, proofs, profile
-        if options not in self._plans:
-            request = [str(path) for path in self.paths], self.text, options
-            plan = None if self._edited else cache.load(request)
-            if plan is None:
-                from pydatalog_ir.datalog.compiler import compile_plan
-
-                plan = compile_plan(self._declaring(wanted), wanted, proofs=proofs, profile=profile)
+    def _cached(self, what: str, make: Callable[[], T]) -> T:
+        """What `make` returns for these rules, which must be something that `marshal` can keep."""
+        if what not in self._made:
+            request = [str(path) for path in self.paths], self.text, what
+            made = None if self._edited else cache.load(request)
+            if made is None:
+                made = make()
                 if not self._edited:
-                    cache.save(request, self._loaded[1], plan)
-            self._plans[options] = plan
-        return self._plans[options]
+                    cache.save(request, self._loaded[1], made)
+            self._made[what] = made
+        return cast("T", self._made[what])
+
+    @property
+    def _plan(self) -> Plan:
+        def make() -> Plan:
+            from pydatalog_ir.datalog.compiler import compile_plan
+
+            return compile_plan(self.program)
+
+        return self._cached("plan", make)
+
+    def _check(self, facts: Facts, wanted: Sequence[str], inputs: Mapping[str, bool]) -> None:
+        """`inputs` has every relation, and says whether it is an input."""
+        for name in wanted:
+            if name not in inputs:
+                from pydatalog_ir.datalog.syntax import Place
+
+                raise Place(self._name, 1, 1).unknown("relation", name, inputs)
+        check_inputs(facts, [name for name in facts if inputs.get(name)], self._name)
 
 
 def solve(
@@ -105,15 +114,15 @@ def solve(
     if max_tuples is None:
         max_tuples = BASE_TUPLES + TUPLES_PER_FACT * sum(map(len, facts.values()))
     if engine == "embedded":
-        plan = rules._plan(names, proofs=proofs, profile=profile)
-        check_inputs(facts, plan[0], rules._name)
+        plan = rules._plan
+        rules._check(facts, names, plan[0])
         return embedded.run(
             plan, facts, names, max_tuples, budgets or {}, proofs=proofs, profile=profile
         )
     if proofs or profile:
         raise InputError("only the embedded engine records proofs and profiles", rules._name)
-    program = rules._declaring(names)
-    check_inputs(facts, program.inputs, rules._name)
+    program = rules.program
+    rules._check(facts, names, {name: each.is_input for name, each in program.relations.items()})
     if engine == "souffle":
         from pydatalog_ir.datalog import souffle
 

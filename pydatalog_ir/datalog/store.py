@@ -1,80 +1,76 @@
-"""Relations and their indices while the embedded engine runs."""
+"""Relations, indices and functions while the embedded engine runs."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
-from itertools import islice, repeat
-from operator import itemgetter
-from typing import Any
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
 
-# A relation's name, or how to build a structure from one: (kind, source, arity, columns, detail).
-Spec = str | tuple[str, "Spec", int, tuple[int, ...], Any]
+from pydatalog_ir.datalog.functors import FUNCTORS
+from pydatalog_ir.datalog.solution import Row
 
-SELECTION = "selection"  # The rows that have the values `detail` in `columns`.
-MEMBERS = "members"  # A container of what the rows have in `columns`.
-GROUPS = "groups"  # The rows by what they have in `columns`.
-ORDERED = "ordered"  # By the same key, the sorted values of the column `detail`.
+if TYPE_CHECKING:
+    from pydatalog_ir.datalog import machine
+else:
+    try:
+        from pydatalog_ir.datalog import _machine as machine
+    except ImportError:
+        from pydatalog_ir.datalog import machine
 
-_SAMPLE = 1000
+Spec = str | tuple[Any, ...]
+"""A relation's name, or one of these kinds with what it takes."""
+INDEX = "index"  # A relation, and its key columns.
+SCRATCH = "scratch"  # A name and an arity. One named by a rule's number has that rule's proofs.
+FUNCTION = "function"  # A functor's name.
+EXTREME = "extreme"  # The arguments of `_extreme`.
 
 
 class Store(dict[Spec, Any]):
-    """Builds each structure when it is first asked for.
+    """Makes each thing when it is first asked for."""
 
-    A row or a key of one column is the bare value. Nothing that is iterated is a set.
-    """
+    def __init__(self) -> None:
+        self.run = machine.run
+        self._pool: machine.Pool = {}, []
+
+    def relation(self, arity: int, rows: Iterable[Row] = ()) -> machine.Relation:
+        return machine.Relation(self._pool, arity, rows)
 
     def __missing__(self, spec: Spec) -> Any:
         assert isinstance(spec, tuple)
-        kind, source, arity, columns, detail = spec
-        rows = self[source]
-        grouped = (GROUPS, source, arity, columns, None)
-        built: Any
-        if kind == SELECTION:
-            built = self[grouped].get(detail, ())
-        elif kind == MEMBERS:
-            built = self.get(grouped) or set(_project(rows, arity, columns))
-        elif kind == GROUPS:
-            built = _group_distinct(rows, arity, columns) or _group(
-                _project(rows, arity, columns), rows
-            )
+        kind, source, *details = spec
+        made: Any
+        if kind == INDEX:
+            made = machine.Index(self[source], *details)
+        elif kind == SCRATCH:
+            made = self.relation(*details)
+        elif kind == FUNCTION:
+            made = FUNCTORS[source]
         else:
-            built = _group(_project(rows, arity, columns), _project(rows, arity, (detail,)))
-            for values in built.values():
-                values.sort()
-        self[spec] = built
-        return built
+            made = _extreme(self[source], *details)
+        self[spec] = made
+        return made
 
 
 def needs(spec: Spec) -> list[Spec]:
-    """A spec, and all that building it reads."""
-    if isinstance(spec, str):
-        return [spec]
-    kind, source, arity, columns, _ = spec
-    return [spec, *needs((GROUPS, source, arity, columns, None) if kind == SELECTION else source)]
+    """A spec, and all that making it reads."""
+    return [spec, *needs(spec[1])] if spec[0] in (INDEX, EXTREME) else [spec]
 
 
-def _project(rows: Collection[Any], arity: int, columns: tuple[int, ...]) -> Iterable[Any]:
-    if len(columns) == arity:
-        return rows
-    return map(itemgetter(*columns), rows) if columns else repeat((), len(rows))
+def _extreme(
+    index: machine.Index, column: int, greatest: bool, operators: tuple[str, ...]
+) -> Callable[..., Any]:
+    """Given a key and a limit for each operator: the extreme value in `column`, if there is one."""
+    runs: dict[Row, list[Any]] = {}
+    searches = [(o[0] == "<", bisect_left if o in ("<", ">=") else bisect_right) for o in operators]
 
+    def find(*values: Any) -> Any:
+        key = values[: len(values) - len(searches)]
+        if (run := runs.get(key)) is None:
+            run = runs[key] = sorted([row[column] for row in index.get(key)])
+        start, end = 0, len(run)
+        for at, (is_upper, search) in enumerate(searches, len(key)):
+            cut = search(run, values[at], start, end)
+            start, end = (start, cut) if is_upper else (cut, end)
+        return run[end - 1 if greatest else start] if start < end else None
 
-def _group_distinct(
-    rows: Collection[Any], arity: int, columns: tuple[int, ...]
-) -> dict[Any, tuple[Any]] | None:
-    """The groups if no two rows share a key: tuples are smaller than lists, and faster to make."""
-    if len(rows) < _SAMPLE or len(set(islice(_project(rows, arity, columns), _SAMPLE))) < _SAMPLE:
-        return None
-    groups = dict(zip(_project(rows, arity, columns), zip(rows), strict=True))
-    return groups if len(groups) == len(rows) else None
-
-
-def _group(keys: Iterable[Any], values: Iterable[Any]) -> dict[Any, list[Any]]:
-    groups: dict[Any, list[Any]] = {}
-    for key, value in zip(keys, values, strict=True):
-        if key in groups:
-            groups[key].append(value)
-        else:
-            groups[key] = [value]
-    return groups
+    return find

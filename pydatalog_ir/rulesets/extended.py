@@ -29,6 +29,10 @@ class ExtendedRules(Rules):
         check_written_places(linked.own, self.builtin)
         return linked
 
+    @property
+    def renamed(self) -> dict[str, str]:
+        return self._cached("renamed", lambda: self.link.renamed)
+
     @cached_property
     def _loaded(self) -> tuple[Program, dict[str, str]]:
         return self.link.whole, self.link.texts

@@ -1,9 +1,13 @@
 """On generated programs, every engine gives the meaning that the naive evaluator does."""
 
+import shutil
+from unittest.mock import patch
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pydatalog_ir.datalog import Rules, solve
+from pydatalog_ir.datalog import Rules, machine, solve, store
 from tests.datalog import naive
 from tests.datalog.programs import cases
 
@@ -20,6 +24,20 @@ def expect(case, wanted=None, **options):
 @given(cases(), st.booleans())
 def test_embedded(case, last_only):
     expect(case, case.levels[-1][:1] if last_only else None)
+
+
+@pytest.mark.skipif(not shutil.which("cc"), reason="there is no C compiler")
+@given(cases())
+def test_the_c_machine_does_what_the_python_one_does(case):
+    def everything():
+        _, solution = expect(case, proofs=True, profile=True)
+        proofs = [(row, solution.derivation(n, row)) for n in solution for row in solution[n]]
+        return proofs, [entry._replace(seconds=0) for entry in solution.profile]
+
+    assert store.machine is not machine
+    compiled = everything()
+    with patch.object(store, "machine", machine):
+        assert everything() == compiled
 
 
 @given(cases())

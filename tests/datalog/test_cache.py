@@ -41,13 +41,13 @@ def test_a_change_to_an_include_is_seen(main):
         run(main)
 
 
-def test_text_options_and_the_engine_are_in_the_key(main, cache_directory, monkeypatch):
+def test_the_text_and_the_engine_are_in_the_key(main, cache_directory, monkeypatch):
     run(main)
     assert run(main, "r(2).")["r"] == [(1,), (2,)]
     assert run(main, proofs=True).derivation("r", (1,)).clause.text == "r(1)."
     monkeypatch.setattr(cache, "_engine_digest", lambda: b"another")
     run(main)
-    assert len(list(cache_directory.iterdir())) == 4
+    assert len(list(cache_directory.iterdir())) == 3
 
 
 def test_a_corrupt_entry_is_replaced(main, cache_directory):

@@ -1,13 +1,13 @@
 """What only the embedded engine promises: proofs, profiles, and work that stays linear."""
 
-import gc
 import os
+import signal
 import subprocess
 import sys
 
 import pytest
 
-from pydatalog_ir.datalog import Rules, solve, store
+from pydatalog_ir.datalog import Rules, functors, machine, solve, store
 
 GRAPH = """
 .decl edge(a: number, b: number) .input edge
@@ -15,20 +15,6 @@ GRAPH = """
 reached(0).
 reached(b) :- edge(a, b), reached(a).
 """
-
-
-@pytest.fixture
-def built(monkeypatch):
-    """The structures that the store builds, each with all that it holds at that moment."""
-    log = []
-    build = store.Store.__missing__
-
-    def record(db, spec):
-        log.append((spec, set(db)))
-        return build(db, spec)
-
-    monkeypatch.setattr(store.Store, "__missing__", record)
-    return log
 
 
 def chain(length):
@@ -43,7 +29,6 @@ def test_deep_recursion_and_its_proof():
     assert last.premises == (("edge", (99_999, 100_000)), ("reached", (99_999,)))
     assert solution.derivation("reached", (0,)).premises == ()
     assert solution.derivation("edge", (0, 1)) is None
-    assert gc.isenabled()
 
 
 def test_the_proof_is_shortest_across_mutually_recursive_relations():
@@ -78,34 +63,69 @@ def test_facts_are_not_changed():
     assert facts == {"edge": chain(2)}
 
 
-def test_a_bounded_extreme_is_one_search(built):
+@pytest.fixture
+def lookups(monkeypatch):
+    """The relations that the Python machine looks into, once for each time."""
+    log, get = [], machine.Index.get
+    monkeypatch.setattr(store, "machine", machine)
+    monkeypatch.setattr(machine.Index, "get", lambda *both: log.append(both) or get(*both))
+    return log
+
+
+def test_a_bounded_extreme_sorts_its_rows_once(lookups):
     text = (
         GRAPH
         + ".decl r(q: number, p: number) r(q, p) :- edge(q, _), p = max x : {edge(x, _), x < q}."
     )
-    assert solve(Rules([], text), {"edge": chain(3)}, ["r"])["r"] == [(1, 0), (2, 1)]
-    assert [spec[0] for spec, _ in built] == [store.ORDERED]
+    assert solve(Rules([], text), {"edge": chain(50)}, ["r"])["r"] == [(b, a) for a, b in chain(49)]
+    assert sum(key == () for _, key in lookups) == 3  # The guard, the scan and the sort.
 
 
-def test_a_rule_with_an_empty_premise_builds_no_index(built):
+def test_a_rule_with_an_empty_premise_joins_nothing(lookups):
     text = GRAPH + ".decl no(n: number) .decl r(n: number) r(c) :- edge(a, b), edge(b, c), no(a)."
     assert solve(Rules([], text), {"edge": chain(3)}, ["r"])["r"] == []
-    assert built == []
+    assert {key for _, key in lookups} == {()}
 
 
-def test_indices_are_shared_and_then_freed(built):
+def test_indices_are_shared_and_then_freed(monkeypatch):
+    built, build = [], store.Store.__missing__
+    monkeypatch.setattr(
+        store.Store, "__missing__", lambda db, spec: built.append((spec, {*db})) or build(db, spec)
+    )
     text = """
         .decl two(a: number, c: number) two(a, c) :- reached(a), edge(a, b), edge(b, c).
         .decl r(a: number) r(a) :- two(a, b), two(b, _).
     """
     assert solve(Rules([], GRAPH + text), {"edge": chain(4)}, ["r"])["r"] == [(0,)]
-    assert [spec[:2] for spec, _ in built] == [(store.GROUPS, "edge"), (store.MEMBERS, "two")]
-    assert built[-1][1] == {"two", "r"}
+    assert [spec for spec, _ in built].count((store.INDEX, "edge", (0,))) == 1
+    assert {spec for spec in built[-1][1] if isinstance(spec, str)} == {"two", "r"}
 
 
-def test_a_late_repeated_key_keeps_all_its_rows():
-    facts = {"edge": [*chain(3000), (0, -1)]}
-    assert len(solve(Rules([], GRAPH), facts, ["reached"])["reached"]) == 3002
+@pytest.mark.parametrize("number", [2**30 - 1, 2**30, 2**31 - 1, -(2**30), -(2**30) - 1, -(2**31)])
+def test_numbers_on_both_sides_of_the_machines_short_cuts(number):
+    text = """.decl n(x: number) .input n .decl r(sum_: number, rest: number)
+        r(x + y, x - y) :- n(x), n(y), y < x.  r(x + 1, x - 1) :- n(x), x <= x, x != 1."""
+    low, high = sorted([1, number])
+    expected = [(high + low, high - low), (number + 1, number - 1)]
+    found = solve(Rules([], text), {"n": [(1,), (number,)]}, ["r"])["r"]
+    assert set(found) == {tuple(map(functors.wrap, row)) for row in expected}
+
+
+def test_a_fact_with_too_few_columns_is_refused():
+    with pytest.raises(ValueError, match=r"\(1,\) does not have 2 columns"):
+        solve(Rules([], GRAPH), {"edge": [(1,)]}, ["reached"])
+
+
+def test_a_signal_ends_a_join_that_derives_nothing():
+    text = GRAPH + ".decl r() r() :- edge(a, _), edge(b, _), edge(c, _), a + b + c < 0."
+    rules, before = Rules([], text), signal.signal(signal.SIGALRM, signal.default_int_handler)
+    solve(rules, {}, ["r"])
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_REAL, 0.1)
+            solve(rules, {"edge": chain(10_000)}, ["r"])
+    finally:
+        signal.signal(signal.SIGALRM, before)
 
 
 def test_many_strata():

@@ -43,7 +43,7 @@ def outcome(text):
     try:
         program = Rules([], text).program
         wanted = list(program.relations)
-        plan = compile_plan(program, wanted, proofs=False, profile=False)
+        plan = compile_plan(program)
         embedded.run(plan, {}, wanted, 1000, {}, proofs=False, profile=False)
     except InputError as error:
         assert 1 <= error.line <= text.count("\n") + 1, text

@@ -1,0 +1,23 @@
+"""Compiles the engine's machine. Without a C compiler, the package runs its Python twin."""
+
+import tempfile
+from pathlib import Path
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+from setuptools import Distribution, Extension
+
+MACHINE = "pydatalog_ir.datalog._machine"
+
+
+class MachineHook(BuildHookInterface):
+    def initialize(self, version: str, build_data: dict) -> None:
+        extension = Extension(MACHINE, [f"{MACHINE.replace('.', '/')}.c"], optional=True)
+        command = Distribution({"ext_modules": [extension]}).get_command_obj("build_ext")
+        with tempfile.TemporaryDirectory() as scratch:
+            command.inplace, command.build_lib, command.build_temp = True, scratch, scratch
+            command.ensure_finalized()
+            built = command.get_ext_filename(MACHINE)
+            Path(built).unlink(missing_ok=True)
+            command.run()
+        if Path(built).exists():
+            build_data.update(artifacts=[built], pure_python=False, infer_tag=True)
