@@ -316,8 +316,17 @@ static PyTypeObject IndexType = {
 enum { END, ROW, SCAN, SEARCH, PROBE, ABSENT, UNLESS, APPEND, RECORD, SPEND, BLOCK, MOVE,
        EQUAL, UNEQUAL, LESS, AT_MOST, ADD, SUBTRACT, CALL };
 
+/* Functions are pure, and rules tend to repeat a call at once, so recent calls are remembered. */
+enum { MEMOS = 1 << 10, MEMO_ARGUMENTS = 8 };
+typedef struct {
+    PyObject *function;
+    int count, outcome;
+    Value result, arguments[MEMO_ARGUMENTS];
+} Memo;
+
 typedef struct {
     Pool *pool;
+    Memo *memos;
     PyObject **operands;
     Value *registers;
     long long room, found;
@@ -340,6 +349,27 @@ static int call(Machine *machine, PyObject *function, const int32_t *args, int c
     if (outcome && encode(machine->pool, result, &machine->registers[args[0]])) outcome = -1;
     Py_DECREF(result);
     return outcome;
+}
+
+static int recall(Machine *machine, PyObject *function, const int32_t *args, int count) {
+    if (count - 1 > MEMO_ARGUMENTS) return call(machine, function, args, count);
+    if (!machine->memos && !(machine->memos = allocate(MEMOS, sizeof(Memo)))) return -1;
+    Value *registers = machine->registers;
+    uint32_t hash = hash_key(registers, args + 1, count - 1) + (uint32_t)((uintptr_t)function >> 4);
+    Memo *memo = &machine->memos[hash % MEMOS];
+    bool known = memo->function == function && memo->count == count;
+    for (int i = 1; i < count; i++) {
+        known &= memo->arguments[i - 1] == registers[args[i]];
+        memo->arguments[i - 1] = registers[args[i]];
+    }
+    if (!known) {
+        memo->function = function;
+        memo->count = count;
+        memo->outcome = call(machine, function, args, count);
+        memo->result = registers[args[0]];
+    }
+    if (memo->outcome > 0) registers[args[0]] = memo->result;
+    return memo->outcome;
 }
 
 /* 1 if the steps reached their end at least once, 0 if not, and -1 with an exception. */
@@ -417,7 +447,7 @@ static int follow(Machine *machine, const int32_t *step) {
             continue;
         }
         }
-        if ((outcome = call(machine, machine->operands[step[1]], args, count)) <= 0) return outcome;
+        if ((outcome = recall(machine, machine->operands[step[1]], args, count)) <= 0) return outcome;
     }
 }
 
@@ -501,6 +531,7 @@ static PyObject *run(PyObject *module, PyObject *args) {
                     (const Entry *)(entries + entries_size), queues, own, live,
                     profile.len ? profile.buf : NULL);
     free(machine.registers);
+    free(machine.memos);
     free(queues);
     free(live);
     PyBuffer_Release(&profile);

@@ -51,12 +51,12 @@ def symbol_uses(module: Module) -> Iterator[tuple[TextOp, TextOp, TextOp]]:
 
 
 def _own_ops(owner: TextOp) -> Iterator[TextOp]:
-    """The ops inside `owner`, less the functions and globals that it defines."""
+    """The ops inside `owner` that may name a symbol, less the functions and globals it defines."""
     pending = [owner]
     while pending:
         for block in pending.pop().blocks():
             for op in block.text_ops():
-                if op.form.defines is None:
+                if op.form.defines is None and "@" in op.form.text:
                     yield op
                 if op.regions and (op.form.defines is None or "module" in op.name):
                     pending.append(op)

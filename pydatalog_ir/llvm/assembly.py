@@ -34,7 +34,7 @@ _OTHER_LINE = re.compile(
     rf"|[@%$^]{NAME}\s*=)"
 )
 _BRACKET = re.compile(r"[(\[{<]|([)\]}>])|(,)")
-_BRACE = re.compile(r"{|(})")
+_BRACE = re.compile(r"[{}]")
 _ESCAPE = re.compile(rb"\\([0-9a-fA-F]{2}|\\)")
 
 
@@ -131,7 +131,7 @@ class Assembly:
     def _closer(self, opener: int) -> int:
         depth = 0
         for match in _BRACE.finditer(self.code, opener):
-            depth += -1 if match[1] else 1
+            depth += 1 if match[0] == "{" else -1
             if depth == 0:
                 return match.start()
         return len(self.code)

@@ -18,17 +18,19 @@ from pydatalog_ir.reader.scanner import RESULTS, SHORT_NAMES, SPACE, Scanner
 from pydatalog_ir.reader.scope import Scope
 from pydatalog_ir.reader.source import Source
 from pydatalog_ir.reader.statement import NAME, NEXT_OP, Pieces, Statement
-from pydatalog_ir.reader.syntax import REGION, SUFFIX, VALUE, Malformed
+from pydatalog_ir.reader.syntax import COMMENT, REGION, SUFFIX, VALUE, Malformed
 from pydatalog_ir.reader.types import Types, without_attributes
 from pydatalog_ir.timing import phase
 
 _SPACE = re.compile(SPACE)
 _HEAD = re.compile(rf"(?:({RESULTS}){SPACE}={SPACE})?([A-Za-z_][\w.$]*+|\"[\w$]+\.[\w.$]+\")")
-_END_OF_LINE = re.compile(r"[ \t]*\r?\n")
+_END_OF_LINE = re.compile(rf"[ \t]*(?:{COMMENT})?\r?\n")
 _LABEL = re.compile(rf"\^{SUFFIX}")
+_OPENER = re.compile(r"\s*\(")
+_COLON = re.compile(r"\s*:")
 _ALIAS = re.compile(rf"([#!]{SUFFIX})\s*=")
 _LINE = re.compile(
-    rf"[ \t]*+(?:(%{SUFFIX}) = )?([a-z\"][\w.$\"]*+)([ (][^\r\n]*+)\r?\n"
+    rf"[ \t]*+(?:(%{SUFFIX}) = )?([a-z\"][\w.$\"]*+)([ (][^\r\n]*(?<! )) *+\r?\n"
     rf"(?={NEXT_OP})"
 )
 """An op on one line, where the next line cannot continue it."""
@@ -167,7 +169,7 @@ class _Parser:
         if not label or not self.statements:
             raise Malformed("expected an op, found a block label")
         end, arguments = label.end(), []
-        if opener := re.compile(r"\s*\(").match(text, end):
+        if opener := _OPENER.match(text, end):
             end = Scanner(self.source, "", start).skip_group(opener.end() - 1)
             for item in syntax.items(syntax.blank_comments(text[opener.end() : end - 1])):
                 name, colon, written = item.partition(":")
@@ -175,7 +177,7 @@ class _Parser:
                     raise Malformed(f"expected '%name: type', found '{syntax.excerpt(item)}'")
                 layout = self.types.parse(without_attributes(written))
                 arguments.append((name.strip(), type_of(layout)))
-        if not (colon_found := re.compile(r"\s*:").match(text, end)):
+        if not (colon_found := _COLON.match(text, end)):
             raise Malformed(f"expected ':' after the block label {syntax.excerpt(label[0])}")
         self.scope.start_block(label[0], arguments, start)
         return colon_found.end()
