@@ -1,6 +1,5 @@
 """The page that `analyze report` writes, in a real browser."""
 
-import json
 import re
 import shutil
 
@@ -61,15 +60,26 @@ def value(page, name):
 
 
 @pytest.mark.parametrize("path", MODULES[::4], ids=lambda path: path.name)
-def test_each_mention_is_of_the_right_value(path):
+def test_the_listing_picks_out_every_value(visit, path):
     need_importer(path)
-    page = run("report", path, "-o", "-")
-    data = json.loads(re.search(r'id="data">(.*?)</script>', page)[1])
-    mentions = [piece for row in data["rows"] for piece in row if isinstance(piece, list)]
-    assert mentions
-    for text, number in mentions:
-        name = data["values"][number][0]
-        assert name in (text, f"{text}#0") or not name.startswith("%")
+    unmentioned = """data.values.filter(([, row], value) => !data.rows.some(
+        (_, at) => at >= row && mentions(at, IR).some(([, own]) => own === value)))"""
+    page = visit(path)
+    assert page.evaluate("data.values.length")
+    assert [value for value in page.evaluate(unmentioned) if not re.search("%_|#", value[0])] == []
+
+
+def test_regions_on_one_line_may_reuse_a_name(visit, tmp_path):
+    arms = ("%t = arith.mulf %x, %x : f64", "%t = arith.constant 1.0 : f64")
+    regions = " else ".join(f"{{ {arm} scf.yield %t : f64 }}" for arm in arms)
+    text = f"""func.func @f(%x: f64, %c: i1) -> f64 {{
+      %r = scf.if %c -> f64 {regions}
+      return %r : f64
+    }}"""
+    page = visit(saved(tmp_path, text), "--function", "f")
+    found = page.locator("#code .value").get_by_text("%t", exact=True).all()
+    states = [each.get_attribute("class").split()[1] for each in found]
+    assert states == ["active", "active", "useful", "useful"]
 
 
 def test_colours_and_a_values_path(visit):

@@ -104,8 +104,8 @@ static inline Value *free_row(Relation *self) {
     return row_at(self, self->count);
 }
 
-static int append_decoded(PyObject *list, Relation *relation, int32_t row) {
-    PyObject *tuple = decode_all(&relation->pool, row_at(relation, row), NULL, relation->arity);
+static int append_decoded(PyObject *list, Relation *relation, int32_t row, int start, int end) {
+    PyObject *tuple = decode_all(&relation->pool, row_at(relation, row) + start, NULL, end - start);
     if (!tuple) return -1;
     PyObject_GC_UnTrack(tuple); /* A row is in no cycle. */
     int failed = PyList_Append(list, tuple);
@@ -143,10 +143,14 @@ static void relation_dealloc(Relation *self) {
     Py_TYPE(self)->tp_free(self);
 }
 
-static PyObject *relation_rows(Relation *self, PyObject *unused) {
+static PyObject *relation_rows(Relation *self, PyObject *args) {
+    int start = 0, end = self->arity;
+    if (!PyArg_ParseTuple(args, "|ii", &start, &end)) return NULL;
+    if (start < 0 || end < start || end > self->arity)
+        return PyErr_Format(PyExc_IndexError, "no such columns");
     PyObject *rows = PyList_New(0);
     for (int32_t row = 0; rows && row < self->count; row++)
-        if (append_decoded(rows, self, row)) Py_CLEAR(rows);
+        if (append_decoded(rows, self, row, start, end)) Py_CLEAR(rows);
     return rows;
 }
 
@@ -156,7 +160,7 @@ static PyTypeObject RelationType = {
     .tp_basicsize = sizeof(Relation),
     .tp_new = relation_new,
     .tp_dealloc = (destructor)relation_dealloc,
-    .tp_methods = (PyMethodDef[]){{"rows", (PyCFunction)relation_rows, METH_NOARGS}, {NULL}},
+    .tp_methods = (PyMethodDef[]){{"rows", (PyCFunction)relation_rows, METH_VARARGS}, {NULL}},
 };
 
 /* ---- Indices --------------------------------------------------------------------------------- */
@@ -295,7 +299,8 @@ static PyObject *index_get(Index *self, PyObject *key) {
     free(values);
     PyObject *rows = last == FAILED ? NULL : PyList_New(0);
     for (int32_t row = last; rows && last != NO_ROW;) {
-        if (append_decoded(rows, self->relation, row = next_row(self, row, last))) Py_CLEAR(rows);
+        row = next_row(self, row, last);
+        if (append_decoded(rows, self->relation, row, 0, self->relation->arity)) Py_CLEAR(rows);
         if (row == last) break;
     }
     return rows;

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Collection, Iterator, Mapping
-from functools import cached_property
-from itertools import chain, islice
+from itertools import chain
 
 from pydatalog_ir.datalog.plan import Plan, RuleInfo, Stage
+from pydatalog_ir.datalog.proofs import ProvedSolution
 from pydatalog_ir.datalog.solution import (
     ClauseProfile,
-    Derivation,
     Facts,
     Origin,
     OverBudgetError,
@@ -18,7 +17,7 @@ from pydatalog_ir.datalog.solution import (
     Solution,
     overflow_error,
 )
-from pydatalog_ir.datalog.store import INDEX, SCRATCH, Spec, Store
+from pydatalog_ir.datalog.store import SCRATCH, Spec, Store
 
 
 def run(
@@ -34,7 +33,7 @@ def run(
     _, stages, rules = plan
     store = Store()
     counters = array("d", [0]) * (3 * len(rules) * profile)
-    recorded = _Proofs(store, rules)
+    stated: dict[str, dict[Row, int]] = {}
     solved: set[str] = set()
     room = limit
     for (seeds, code, _), dead in _needed(stages, wanted):
@@ -42,11 +41,8 @@ def run(
             given = facts.get(name, ())
             if written:
                 known = set(given)
-                new = (
-                    {row: written[row] for row in written if row not in known} if known else written
-                )
-                recorded.written[name] = new
-            store[name] = store.relation(arity, chain(given, recorded.written.get(name, ())))
+                stated[name] = {row: written[row] for row in written if row not in known}
+            store[name] = store.relation(arity, chain(given, stated.get(name, ())))
             solved.add(name)
         if code:
             steps, entries, frame, specs = code
@@ -66,7 +62,10 @@ def run(
             if not (proofs and spec[0] == SCRATCH):
                 del store[spec]
     clauses = _profile(rules, solved, counters) if profile else ()
-    return Solution(_Relations(store, wanted), recorded.derivation if proofs else None, clauses)
+    relations = _Relations(store, wanted)
+    if proofs:
+        return ProvedSolution(relations, clauses, store, rules, stated)
+    return Solution(relations, None, clauses)
 
 
 def _needed(stages: list[Stage], wanted: Collection[str]) -> list[tuple[Stage, set[Spec]]]:
@@ -98,34 +97,6 @@ class _Relations(Mapping[str, Collection[Row]]):
 
     def __len__(self) -> int:
         return len(self._relations)
-
-
-class _Proofs:
-    def __init__(self, store: Store, rules: list[RuleInfo]) -> None:
-        self.written: dict[str, dict[Row, int]] = {}
-        self._store = store
-        self._rules = rules
-
-    @cached_property
-    def _by_head(self) -> dict[str, list[tuple[int, int]]]:
-        """The rules with a body, and how many columns their premises have."""
-        found: dict[str, list[tuple[int, int]]] = {}
-        for number, (_, head, premises, has_body, _) in enumerate(self._rules):
-            if has_body:
-                found.setdefault(head, []).append((number, sum(arity for _, arity in premises)))
-        return found
-
-    def derivation(self, relation: str, row: Row) -> Derivation | None:
-        if (fact := self.written.get(relation, {}).get(row)) is not None:
-            return Derivation(Origin(*self._rules[fact][0]), ())
-        keys = tuple(range(len(row)))
-        for number, width in self._by_head.get(relation, ()):
-            for proof in self._store[INDEX, (SCRATCH, number, len(row) + width), keys].get(row):
-                origin, _, premises, _, _ = self._rules[number]
-                values = iter(proof[len(row) :])
-                rows = tuple([(name, tuple(islice(values, arity))) for name, arity in premises])
-                return Derivation(Origin(*origin), rows)
-        return None
 
 
 def _profile(

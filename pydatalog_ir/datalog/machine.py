@@ -28,8 +28,9 @@ class Relation:
         if wrong := [row for row in self.all if len(row) != arity]:
             raise ValueError(f"{wrong[0]} does not have {arity} columns")
 
-    def rows(self) -> list[Row]:
-        return self.all
+    def rows(self, start: int = 0, end: int = sys.maxsize, /) -> list[Row]:
+        """With just the columns from `start` up to `end`."""
+        return [row[start:end] for row in self.all]
 
 
 class Index:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
 
 from pydatalog_ir import datalog
 from pydatalog_ir.datalog import Row
+from pydatalog_ir.datalog.proofs import ProvedSolution
+from pydatalog_ir.explain.crossings import Crossings
 from pydatalog_ir.report import build
 from pydatalog_ir.rulesets.loading import load_with
 
@@ -32,18 +33,15 @@ class Evidence:
         self.op_names = {op: name for op, name, _ in problem.facts.relations["op"]}
         rules = load_with(("analysis.dl", "clients/explanations/*.dl"), problem.options.rules)
         facts = {**problem.facts.relations, "asked": [(node,) for node in asked]}
-        self.solution = datalog.solve(rules, facts, {*_RELATIONS, *more}, proofs=True)
-        self._indices: dict[tuple[str, int], dict[Row, list[Row]]] = {}
+        solution = datalog.solve(rules, facts, {*_RELATIONS, *more}, proofs=True)
+        assert isinstance(solution, ProvedSolution)
+        self.solution = solution
+        self.crossings = Crossings(solution)
         self._ranks: dict[str, dict[Row, int]] = {}
 
     def rows(self, relation: str, *prefix: Any) -> list[Row]:
         """The other columns of the rows that start with `prefix`, in the order of derivation."""
-        width = len(prefix)
-        if (relation, width) not in self._indices:
-            index = self._indices[relation, width] = defaultdict(list)
-            for row in self.solution[relation]:
-                index[row[:width]].append(row[width:])
-        return self._indices[relation, width].get(prefix, [])
+        return [row[len(prefix) :] for row in self.solution.starting_with(relation, prefix)]
 
     def earliest(self, relation: str, candidates: Collection[Row]) -> Row | None:
         """The candidate that was derived first. Searches go breadth first, so it is the nearest."""

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, cast
 
 from xdsl.ir import OpResult
 
 from pydatalog_ir.datalog import Row
+from pydatalog_ir.explain.crossings import CROSSINGS
 from pydatalog_ir.explain.evidence import Evidence
 from pydatalog_ir.explain.subjects import definition, function_of
 from pydatalog_ir.reader import TextOp
@@ -40,44 +41,29 @@ class Step(NamedTuple):
     """The argument of `op` that is meant."""
 
 
+EDGES = {"flow": "flow", "known_flow": "flow", "enters": "enters", "emerges": "emerges"}
 _FORWARD = ("varied", "varied_by", "known_varied_by")
 _CALLS = ("through_call", "known_call")
 _SUMMARIES = ("reaches", "known_reaches")
-_COPIES = (
-    *("flow", "copied", "moved", "computed", "handed_back"),
-    *("reaching", "forwarded", "cells.link", "variables.link"),
-)
-_CROSSINGS = {
-    "cells.defines": (1, "stored"),
-    "variables.defines": (1, "stored"),
-    "store": (0, "stored"),
-    "passed": (0, "passed"),
-    "returned": (0, "returned"),
-    "yielded": (1, "yielded"),
-    "at_edge": (0, "yielded"),
-    "enters": (0, "call"),
-    "emerges": (0, "back"),
-}
-"""The premises that put an edge at an op: the column of that op, and what happens there."""
+
+
+def order(relation: str, premises: Sequence[str]) -> list[int]:
+    """Which premises of a rule are one level of a path, in the direction of the derivative."""
+    if relation in _CALLS:
+        inner = (name for name in premises if name in _SUMMARIES)
+        return [premises.index(name) for name in ("enters", *inner, "emerges")]
+    last = [at for at, name in enumerate(premises) if name in EDGES or name in _CALLS]
+    rest = [at for at, name in enumerate(premises) if name == relation]
+    return [*rest, *last] if relation in _FORWARD else [*last, *rest]
+
+
+def part_of(relation: str, row: Row) -> Goal | Hop:
+    return Hop(EDGES[relation], row) if relation in EDGES else Goal(relation, row)
 
 
 def parts(evidence: Evidence, goal: Goal) -> list[Goal | Hop]:
-    """One level of a path, in the direction of the derivative."""
     premises = evidence.premises(*goal)
-    found: list[Goal | Hop] = []
-    if goal.relation in _CALLS:
-        rows = dict(premises)
-        summary = next(Goal(*premise) for premise in premises if premise[0] in _SUMMARIES)
-        return [Hop("enters", rows["enters"]), summary, Hop("emerges", rows["emerges"])]
-    for relation, row in premises:
-        if relation in ("flow", "known_flow"):
-            found.append(Hop("flow", row))
-        elif relation in ("enters", "emerges"):
-            found.append(Hop(relation, row))
-        elif relation in _CALLS:
-            found.append(Goal(relation, row))
-    rest = [Goal(*premise) for premise in premises if premise[0] == goal.relation]
-    return [*rest, *found] if goal.relation in _FORWARD else [*found, *rest]
+    return [part_of(*premises[at]) for at in order(goal.relation, [name for name, _ in premises])]
 
 
 def hops(evidence: Evidence, *goals: Goal) -> list[Hop]:
@@ -98,16 +84,15 @@ def hops(evidence: Evidence, *goals: Goal) -> list[Hop]:
 
 def crossing(evidence: Evidence, hop: Hop) -> tuple[str, Row] | None:
     """The premise that says at which op an edge lies, if there is one."""
-    premises: tuple[tuple[str, Row], ...] = () if hop.relation == "reaches" else (hop,)
-    while len(premises) == 1 and premises[0][0] in _COPIES:
-        premises = evidence.premises(*premises[0])
-    return next((premise for premise in premises if premise[0] in _CROSSINGS), None)
+    if hop.relation == "flow":
+        return evidence.crossings["flow"].get(hop.row)
+    return hop if hop.relation in CROSSINGS else None
 
 
 def steps(evidence: Evidence, hop: Hop) -> Iterator[Step]:
     """The ops that a derivative passes on an edge."""
     if premise := crossing(evidence, hop):
-        column, label = _CROSSINGS[premise[0]]
+        column, label = CROSSINGS[premise[0]]
         number = premise[1][column]
         if label == "yielded":
             yield from _yield(evidence, hop.ends[0], evidence.ops[number], premise[1][column + 1])

@@ -92,6 +92,13 @@ class Assembly:
         """The text of each numbered metadata node."""
         return {int(number): text for number, text in _NODE.findall(self.text)}
 
+    @cached_property
+    def ends(self) -> dict[int, int]:
+        """Where each header and each instruction ends, by where it starts."""
+        own = self.definitions.values()
+        ends = {start: end for each in own for start, end, _ in each.instructions}
+        return ends | {each.start: each.header_end for each in own}
+
     def node(self, written: str) -> str:
         """The text of a node that is written out, or is a reference such as `!12`."""
         number = re.fullmatch(r"!(\d{1,10})", written)

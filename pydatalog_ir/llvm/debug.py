@@ -29,10 +29,15 @@ def _chain(assembly: Assembly, node: str, link: str) -> Iterator[dict[str, str]]
         node = found.get(link, "")
 
 
-def places(assembly: Assembly, start: int, end: int) -> Iterator[tuple[str, int, int]]:
-    """The file, line and column of an instruction or a header, and of the calls it is within."""
-    location = _LOCATION.search(assembly.code, start, end)
-    for found in _chain(assembly, assembly.written(location, 1) if location else "", "inlinedAt"):
+def location(assembly: Assembly, start: int) -> str:
+    """The node that is attached to the instruction or the header that starts here."""
+    found = _LOCATION.search(assembly.code, start, assembly.ends[start])
+    return assembly.written(found, 1) if found else ""
+
+
+def places(assembly: Assembly, node: str) -> Iterator[tuple[str, int, int]]:
+    """The file, line and column of a location, and of the calls that it is within."""
+    for found in _chain(assembly, node, "inlinedAt"):
         scopes = _chain(assembly, found.get("scope", ""), "scope")
         file = found.get("file") or next((each["file"] for each in scopes if "file" in each), "")
         name = fields(assembly, file).get("filename", "")

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 
 from pydatalog_ir.errors import InputError
 from pydatalog_ir.llvm import debug, simplify, tools
-from pydatalog_ir.llvm.assembly import Assembly, Definition
+from pydatalog_ir.llvm.assembly import Assembly
 from pydatalog_ir.llvm.parameters import Parameters
 from pydatalog_ir.llvm.prepare import TAG, prepared
 from pydatalog_ir.llvm.reach import Unreached, unreached
@@ -57,21 +56,21 @@ class Imported(Source):
             self._variables[function] = {spelled(own): name for own, name in named.items()}
         return self._variables[function].get(value, "")
 
-    def compiled_from(self, offset: int) -> Iterator[tuple[str, int, int]]:
+    def location(self, offset: int) -> str:
+        """The nodes of the op and of the calls that `opt` has inlined it through, a line each."""
+        if not self._has_locations:
+            return ""
         line = super().place(offset)[0] - 1
-        for origin in (self._origins[line], *self._callers.get(line, ())):
-            if origin:
-                yield from debug.places(self.assembly, origin, self._end(origin))
+        origins = filter(None, (self._origins[line], *self._callers.get(line, ())))
+        return "\n".join([debug.location(self.assembly, origin) for origin in origins])
 
     @cached_property
-    def _definitions(self) -> list[Definition]:
-        return sorted(self.assembly.definitions.values(), key=lambda each: each.start)
+    def _has_locations(self) -> bool:
+        return "!dbg" in self.assembly.code
 
-    def _end(self, origin: int) -> int:
-        """Of the header or the instruction that starts at `origin`."""
-        own = self._definitions[bisect_right(self._definitions, origin, key=lambda d: d.start) - 1]
-        at = bisect_right(own.instructions, origin, key=lambda each: each.start)
-        return own.instructions[at - 1].end if at else own.header_end
+    def compiled_from(self, offset: int) -> Iterator[tuple[str, int, int]]:
+        for node in self.location(offset).split("\n"):
+            yield from debug.places(self.assembly, node)
 
     def encode(self, text: str) -> bytes:
         if self._bitcode is None:

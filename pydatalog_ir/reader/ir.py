@@ -158,6 +158,8 @@ def result_names(op: TextOp, text: str) -> list[str]:
         return []
     names = []
     written = syntax.blank_comments(text[op.start : text.find("=", op.start)])
+    if len(op.results) == 1 and ":" not in written:
+        return [written.rstrip()]
     for name, count in RESULT_GROUP.findall(written):
         names += [f"{name}#{index}" for index in range(int(count))] if count else [name]
     return names

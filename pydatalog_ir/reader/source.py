@@ -55,6 +55,10 @@ class Source:
         """The variable that `original` says a value is in."""
         return ""
 
+    def location(self, offset: int) -> str:
+        """What `original` says of where the op here came from. Ops that share it share places."""
+        return ""
+
     def compiled_from(self, offset: int) -> Iterator[tuple[str, int, int]]:
         """The files, lines and columns that `original` gives the op here, innermost first."""
         return iter(())

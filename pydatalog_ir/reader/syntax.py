@@ -33,7 +33,8 @@ class Malformed(Exception):
 
 def excerpt(text: str, width: int = 60) -> str:
     """`text` on one printable line, cut to `width`."""
-    line = "".join(c if c.isprintable() else "?" for c in " ".join(text[: 4 * width].split()))
+    line = " ".join(text[: 4 * width].split())
+    line = line if line.isprintable() else "".join(c if c.isprintable() else "?" for c in line)
     return line if len(line) <= width else line[: width - 3] + "..."
 
 

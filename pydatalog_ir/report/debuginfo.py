@@ -51,7 +51,7 @@ class DebugInfo:
     def __init__(self, module: Module) -> None:
         self.module = module
         self.source = module.source
-        self._origins: dict[str | int, Place | None] = {}
+        self._origins: dict[str, Place | None] = {}
         self._here = f"{Path.cwd()}/"
         self._files: dict[str, list[str]] = {}
         self._names: dict[int, str] = {}
@@ -59,7 +59,8 @@ class DebugInfo:
 
     def origin(self, op: TextOp) -> Place | None:
         """Where an op came from. Of inlined code, the innermost place that is the user's own."""
-        key = op.loc or op.start
+        if not (key := op.loc or self.source.location(op.start)):
+            return None
         if key not in self._origins:
             places = [*self.source.compiled_from(op.start), *self._places(op.loc)]
             here = self._here * bool(self.source.language)
@@ -146,12 +147,21 @@ class DebugInfo:
 
     def name(self, value: Value) -> str:
         """The variable that holds a value, or else its name in the module."""
+        return self.variable(value) or syntax.excerpt(name_of(value, self.source))
+
+    def variable(self, value: Value) -> str:
+        if not self._has_variables and not isinstance(value, BlockArgument):
+            return ""
         if id(value) not in self._names:
             found = ""
             with suppress(syntax.Malformed):
                 found = self._variable(value) or self._argument_name(value)
-            self._names[id(value)] = syntax.excerpt(found or name_of(value, self.source))
+            self._names[id(value)] = syntax.excerpt(found)
         return self._names[id(value)]
+
+    @cached_property
+    def _has_variables(self) -> bool:
+        return "dbg" in self.source.original
 
     def _variable(self, value: Value) -> str:
         owner = cast(TextOp, value.owner.parent_op())
@@ -228,7 +238,8 @@ def _following(op: Operation) -> Iterator[Operation]:
 
 
 def _cut(line: str, focus: str) -> str:
-    found = re.search(rf"(?<![\w%]){re.escape(focus)}(?!\w)", line := line.strip())
-    if focus and found and len(line) > WIDTH and found.end() > WIDTH - 4:
+    line = line.strip()
+    found = focus and re.search(rf"(?<![\w%]){re.escape(focus)}(?!\w)", line)
+    if found and len(line) > WIDTH and found.end() > WIDTH - 4:
         line = f"{line[: WIDTH // 3]} ... {line[found.start() :]}"
     return syntax.excerpt(line, WIDTH)

@@ -1,20 +1,19 @@
-"""A module's text as rows, with each mention of an analyzed value picked out."""
+"""A module's text as rows, with the analyzed values that each part of a row may mention."""
 
 from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, cast
 
 from pydatalog_ir.facts import Facts
-from pydatalog_ir.reader import TextOp, Value, name_of, syntax
+from pydatalog_ir.reader import TextOp, Value, syntax
 
 _WIDTH = 600
-_MENTION = re.compile(rf"{syntax.STRING}|{syntax.COMMENT}|({syntax.VALUE})")
-_HIDDEN = re.compile(r'#[\w$.-]+ = |\s*"?llvm\.intr\.dbg\.')
+_LINE = re.compile(r'(?m)(?:^|(?<=\r)(?!\n))(?!#[\w$.-]+ = |[ \t]*+"?llvm\.intr\.dbg\.)[^\r\n]*')
 _LOCATION = re.compile(r" loc\((?:#\w+|unknown)\)")
+_BETWEEN_VALUES = re.compile(rf"(?:{syntax.STRING}|[^%])++")
 
 
 class Listing:
@@ -23,54 +22,54 @@ class Listing:
     def __init__(self, facts: Facts, first_row: int, first_value: int) -> None:
         self._source = source = facts.module.source
         self._first_row = first_row
-        self._numbers = {id(value): n for n, value in enumerate(facts.values, first_value)}
-        self._names = {id(value): name_of(value, source) for value in facts.values}
-        lines = [m for m in re.finditer(r"(?m)^.*", source.text) if not _HIDDEN.match(m[0])]
-        self._starts = [line.start() for line in lines]
-        marks = defaultdict(list)
+        self.numbers = {id(value): n for n, value in enumerate(facts.values, first_value)}
+        lines = [line.span() for line in _LINE.finditer(source.text)]
+        self._starts = [start for start, _ in lines]
         self.ops = [
             cast(TextOp, op)
             for op in facts.module.top.walk()
             if not op.name.startswith("llvm.intr.dbg.")
         ]
-        for op in self.ops:
-            for mention in self._mentions(op):
-                marks[self.row_of(mention[0])].append(mention)
-        self.rows = [
-            [source.place(line.start())[0], *self._pieces(line, sorted(marks.get(row, ())))]
-            for row, line in enumerate(lines, first_row)
-        ]
-        """A line's number, then its text in pieces: a string, or a name and its value's number."""
+        self.rows = [*self._rows(lines)]
+        """A line's number, then its text in parts, each followed by the numbers of its values."""
 
     def row_of(self, offset: int) -> int:
         return self._first_row + max(bisect_right(self._starts, offset) - 1, 0)
 
-    def _mentions(self, op: TextOp) -> Iterator[tuple[int, int, int]]:
-        """Those in the op's own text and in the labels of its blocks."""
-        blocks, text = list(op.blocks()), self._source.text
-        values: list[Value] = [*op.operands, *op.results]
-        edges = [op.start, *(edge for span in op.region_spans for edge in span), op.end]
-        parts = [
-            (start, end, values + [argument for block in blocks[:1] for argument in block.args])
-            for start, end in zip(edges[::2], edges[1::2], strict=True)
-        ]
-        for block in blocks:
-            if block.args and block.first_op and text[block.start] == "^":
-                parts.append((block.start, cast(TextOp, block.first_op).start, [*block.args]))
-        for start, end, visible in parts:
-            known = {
-                self._names[id(v)]: self._numbers[id(v)] for v in visible if id(v) in self._names
-            }
-            for found in _MENTION.finditer(text, start, end) if known else ():
-                number = known.get(found[1], known.get(f"{found[1]}#0"))
-                if number is not None:
-                    yield *found.span(), number
+    def _visible(self) -> dict[int, list[int]]:
+        """The values that the text may mention from each of these offsets on."""
+        found, text = {}, self._source.text
 
-    def _pieces(self, line: re.Match[str], marks: list[tuple[int, int, int]]) -> Iterator[Any]:
-        text, position = self._source.text, line.start()
-        for start, end, number in [*marks, (line.end(), line.end(), -1)]:
-            if plain := _LOCATION.sub("", text[position:start]).rstrip("\r"):
-                yield plain if len(plain) <= _WIDTH else f"{plain[:_WIDTH]} ... "
-            if number >= 0:
-                yield text[start:end], number
-            position = end
+        def known(values: Iterable[Value]) -> list[int]:
+            return [n for n in map(self.numbers.get, map(id, values)) if n is not None]
+
+        for op in self.ops:
+            own = found[op.start] = known((*op.operands, *op.results))
+            for number, block in enumerate(op.blocks() if op.region_spans else ()):
+                own += known(block.args) if number == 0 else []
+                if text[block.start] == "^":
+                    found[block.start] = known(block.args)
+            found |= {end: own for _, end in op.region_spans}
+        return found
+
+    def _rows(self, lines: list[tuple[int, int]]) -> Iterator[list[Any]]:
+        text, visible = self._source.text, self._visible()
+        cuts = [len(text), *sorted(visible, reverse=True)]
+        values: list[int] = []
+        for start, end in lines:
+            row: list[Any] = [self._source.place(start)[0]]
+            while cuts[-1] < end:
+                if text[start : (cut := cuts.pop())].strip():
+                    row += _shown(text[start:cut]), *values
+                    start = cut
+                values = visible[cut]
+            yield [*row, _shown(text[start:end]), *values]
+
+
+def _shown(text: str) -> str:
+    text = _LOCATION.sub("", text) if " loc(" in text else text
+    return text if len(text) <= _WIDTH else _BETWEEN_VALUES.sub(_shortened, text)
+
+
+def _shortened(plain: re.Match[str]) -> str:
+    return plain[0] if len(plain[0]) <= _WIDTH else f"{plain[0][:_WIDTH]} ... "

@@ -5,7 +5,9 @@ const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const code = byId("code");
 const ROW_HEIGHT = 20;
+const QUOTE_WIDTH = 88;
 const MOST_STEPS = 200;
+const TOKEN = /("(?:[^"\\]|\\.)*"|\/\/.*|%[-\p{L}\p{N}_$.]+(?:#\d+)?)/u;
 const STATES = {
   active: "is active: it depends on an input and reaches an output",
   shadowed: "is active: it points to memory that needs a shadow",
@@ -18,13 +20,31 @@ const view = { site: null, value: null, lit: [], sheet: null, row: 0, column: -1
 
 // There are two sheets of rows. A step names a row of the IR, and `places` has that row's place in
 // the user's code: [its text, its row of the source or -1].
-const IR = { name: "IR", rows: data.rows, rowFor: (row) => row };
-const SOURCE = { name: "source", rows: data.source, rowFor: (row) => data.places[row]?.[1] ?? -1 };
+const IR = { name: "IR", rows: data.rows, rowFor: (row) => row, pieces: piecesOfIR };
+const SOURCE = {
+  name: "source",
+  rows: data.source,
+  rowFor: (row) => data.places[row]?.[1] ?? -1,
+  pieces: (row) => data.source[row].slice(1),
+};
 const valuesOn = new Map();
 data.values.forEach(([, row], value) => {
   const line = SOURCE.rowFor(row);
   if (line >= 0) valuesOn.get(line)?.push(value) ?? valuesOn.set(line, [value]);
 });
+
+// A row's text in pieces: each is a string, or a name and its value.
+function piecesOfIR(row) {
+  const parts = [];
+  for (const item of data.rows[row].slice(1)) {
+    if (typeof item === "string") parts.push([item, new Map()]);
+    else parts.at(-1)[1].set(data.values[item][3] ?? data.values[item][0], item);
+  }
+  return parts.flatMap(([text, known]) => text.split(TOKEN).map((token) => {
+    const value = known.get(token) ?? known.get(`${token}#0`);
+    return value === undefined ? token : [token, value];
+  }));
+}
 
 function make(tag, className, ...children) {
   const element = document.createElement(tag);
@@ -47,8 +67,8 @@ function fill(id, children) {
 // The listing. Only the rows in sight exist.
 
 const stateOf = (value) => view.site?.states[value] ?? [view.runs?.has(data.values[value][2]) ? "const" : "unrun"];
-const mentions = (row, sheet = view.sheet) => sheet.rows[row].filter(Array.isArray);
-const textOf = (row, sheet) => sheet.rows[row].slice(1).map((p) => (Array.isArray(p) ? p[0] : p)).join("");
+const mentions = (row, sheet = view.sheet) => sheet.pieces(row).filter(Array.isArray);
+const textOf = (row, sheet) => sheet.pieces(row).map((p) => (Array.isArray(p) ? p[0] : p)).join("");
 const rank = (value) => Object.keys(STATES).indexOf(stateOf(value)[0]);
 
 // The value that speaks for a line of the source.
@@ -58,7 +78,7 @@ function valueOfLine(row) {
 }
 
 function drawRow(row, lit, warned) {
-  const [number, ...pieces] = view.sheet.rows[row];
+  const [number] = view.sheet.rows[row];
   const own = valueOfLine(row);
   const gutter = make("span", own === undefined ? "number" : `number line ${stateOf(own)[0]}`, number || "");
   if (own !== undefined) Object.assign(gutter.dataset, { row, column: -1 });
@@ -67,7 +87,7 @@ function drawRow(row, lit, warned) {
   element.classList.toggle("here", row === view.row);
   element.classList.toggle("warned", warned.has(row));
   let column = 0;
-  for (const piece of pieces) {
+  for (const piece of view.sheet.pieces(row)) {
     if (!Array.isArray(piece)) {
       element.append(piece);
       continue;
@@ -125,6 +145,8 @@ function switchSheets() {
 
 // Explanations. A step is [row, label, place, text]; a number stands for that many folded lines.
 
+const whole = ([row, label, place = `${data.rows[row][0]}`, text = textOf(row, IR).trim().slice(0, QUOTE_WIDTH)]) => [row, label, place, text];
+
 function unfold(items) {
   const steps = [];
   const seen = new Set();
@@ -132,9 +154,9 @@ function unfold(items) {
   while (pending.length) {
     const item = pending.pop();
     if (Array.isArray(item)) {
-      steps.push(item);
+      steps.push(whole(item));
     } else if (!seen.has(item)) {
-      seen.add(item);
+      if (!data.pieces[item].every(Array.isArray)) seen.add(item);
       pending.push(...data.pieces[item].toReversed());
     }
   }
@@ -178,9 +200,7 @@ function choose(row, column) {
   const [name, home] = data.values[value];
   const [state, ...pieces] = stateOf(value);
   const line = SOURCE.rowFor(home);
-  const own = line < 0
-    ? [home, "value", `${data.rows[home][0]}`, textOf(home, IR).trim()]
-    : [home, "value", data.places[home][0], textOf(line, SOURCE).trim()];
+  const own = line < 0 ? [home, "value"] : [home, "value", data.places[home][0], textOf(line, SOURCE).trim()];
   const slot = view.site?.slots.find((each) => each.value === value);
   const steps = unfold(state === "useful" || !pieces.length ? [own, ...pieces] : pieces);
   explain(slot ?? { headline: `${name} ${STATES[state]}`, steps, value });

@@ -26,6 +26,8 @@ def add_source(
     `first` is the number of the first of `values`.
     """
     origins = {op: origin for op in listing.ops if (origin := debug.origin(op))}
+    if not origins:
+        return
     functions: defaultdict[tuple[str, int], dict[TextOp, None]] = defaultdict(dict)
     for op, origin in origins.items():
         functions[origin.file, origin.line][function_of(op)] = None
