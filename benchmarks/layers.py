@@ -22,7 +22,7 @@ CHOICES = {
 def modules(level):
     with tempfile.TemporaryDirectory() as folder:
         for source in SOURCES:
-            function, before, _ = specification(source)
+            function, before, _ = specification(source, level)
             module = read(files.load(compiled(source, Path(folder), level)))
             yield module, Options(function, *before)
 

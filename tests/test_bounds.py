@@ -5,7 +5,7 @@ import pytest
 import pydatalog_ir
 from benchmarks import sources
 from pydatalog_ir.datalog import rules
-from pydatalog_ir.solving import problem
+from pydatalog_ir.solving import problem, retreats
 from tests.tools import TESTS, compiled
 
 PTR = "!llvm.ptr"
@@ -208,6 +208,16 @@ MODULES = {
         + f"%r = llvm.load %v0 : {PTR} -> f64",
         bounds=["order"],
     ),
+    "a long step from within an object": module(
+        at("inner", "a", 8)
+        + "%c = arith.cmpi eq, %n, %one : i64\n"
+        + f"%either = llvm.select %c, %inner, %b : i1, {PTR}\n"
+        + at("further", "either", 800)
+        + f"%chosen = llvm.select %c, %further, %b : i1, {PTR}\n"
+        + store("x", "chosen", 0)
+        + load("r", "a", 1600),
+        bounds=["step"],
+    ),
     "many outputs": module(
         call("s", "wide", "a", "b", "x") + call("t", "wide", "b", "a", "zero") + load("r", "a", 8),
         helpers=helper("wide", each(70, lambda k: store("x", "p", 8 * k)) + load("r", "q", 800)),
@@ -235,12 +245,27 @@ def test_a_bound_is_reported_only_where_no_exact_path_is():
 
 @pytest.mark.parametrize("engine", ["embedded", "imperative"])
 def test_past_the_budget_for_points_to(engine, monkeypatch):
-    monkeypatch.setattr(problem, "POINTS_TO_ROWS", 10)
-    monkeypatch.setattr(problem, "POINTS_TO_ROWS_PER_FACT", 0)
+    monkeypatch.setattr(retreats, "POINTS_TO_ROWS", 100)
+    monkeypatch.setattr(retreats, "POINTS_TO_ROWS_PER_FACT", 0)
     text, _ = MODULES["a deep chain of pointers"]
     (site,) = pydatalog_ir.analyze(text, engine=engine).sites
     x, y, *_ = site.args
     assert (x.after, x.bounds, y.after) == ("active", ["depth", "pointers"], "const")
+
+
+@pytest.mark.parametrize("engine", ["embedded", "imperative"])
+def test_only_the_function_to_blame_is_coarsened(engine, monkeypatch):
+    monkeypatch.setattr(retreats, "POINTS_TO_ROWS", 3000)
+    monkeypatch.setattr(retreats, "POINTS_TO_ROWS_PER_FACT", 0)
+    stacks = each(60, lambda k: f"%s{k} = {STACK}\n" + store(f"s{k}", "p", 0, PTR))
+    loads = each(60, lambda k: load(f"l{k}", "p", 0, PTR).replace(".at", ".from"))
+    reads = each(60, lambda k: load(f"v{k}", f"l{k}", 0))
+    heavy = "%one = arith.constant 1 : i64\n" + stacks + loads + reads + load("r", "q", 0)
+    body = store("x", "a", 4000) + store("y", "a", 4008) + load("r", "a", 4000)
+    text, _ = module(call("s", "heavy", "b", "b", "zero") + body, helpers=helper("heavy", heavy))
+    (site,) = pydatalog_ir.analyze(text, engine=engine).sites
+    assert [(slot.after, slot.bounds) for slot in site.args[:2]] == [("active", []), ("const", [])]
+    assert pydatalog_ir.relations(text, "shallow")["shallow"] == [("@heavy",)]
 
 
 @pytest.mark.parametrize("engine", ["embedded", "imperative"])
@@ -283,3 +308,30 @@ def test_the_benchmarks_programs_are_exact(shape, size, flags, tmp_path):
     report = pydatalog_ir.analyze(compiled(source, tmp_path, *flags))
     assert [slot.after for slot in report.sites[0].args] == sources.EXPECTED
     assert report.warnings == []
+
+
+FAR_FIELDS = """
+struct Pair { double a[%(size)d], b[%(size)d]; };
+extern "C" int puts(const char *);
+extern "C" double sum(double x, double y) {
+  Pair *s = new Pair;
+  int rows = %(size)d / 200, columns = 200;
+  for (int i = 0; i < rows * columns; i++) s->a[i] = x * i;
+  for (int i = 0; i < %(size)d; i++) s->b[i] = y * i;
+  double total = 0;
+  for (int i = 0; i < %(size)d; i++) total += s->a[i];
+  if (s->b[(int)total & 1023] > 0) puts("positive");
+  delete s;
+  return total;
+}
+"""
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+@pytest.mark.parametrize(
+    ("size", "verdict"), [(400_000, ("const", False)), (4_000_000, ("active", True))]
+)
+def test_long_arrays_are_apart_or_the_bound_is_named(size, verdict, level, tmp_path):
+    (source := tmp_path / "pair.cpp").write_text(FAR_FIELDS % {"size": size})
+    x, y = pydatalog_ir.analyze(compiled(source, tmp_path, level), function="sum").sites[0].args
+    assert (x.after, (y.after, "offset" in y.bounds)) == ("active", verdict)

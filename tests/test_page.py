@@ -62,8 +62,8 @@ def value(page, name):
 @pytest.mark.parametrize("path", MODULES[::4], ids=lambda path: path.name)
 def test_the_listing_picks_out_every_value(visit, path):
     need_importer(path)
-    unmentioned = """data.values.filter(([, row], value) => !data.rows.some(
-        (_, at) => at >= row && mentions(at, IR).some(([, own]) => own === value)))"""
+    unmentioned = """data.values.filter((value) => !data.rows.some((_, at) => at >= value[1]
+        && mentions(at, IR).some(([, own]) => `${data.values[own]}` === `${value}`)))"""
     page = visit(path)
     assert page.evaluate("data.values.length")
     assert [value for value in page.evaluate(unmentioned) if not re.search("%_|#", value[0])] == []

@@ -2,7 +2,8 @@
 
 A source in `programs/` states its function and activities in its header. One in
 `programs/compiled/` has them in the `.mlir` file beside it. The expectations are model-labelled.
-A `missed:` line lists the arguments that could be const, but are kept, at both levels.
+A `missed:` line lists the arguments that could be const, but are kept; `missed at -O2:`, those
+that are kept at one level.
 """
 
 import re
@@ -27,7 +28,7 @@ def activities(text, key):
     return [re.findall(r"\w+", side) for side in sides]
 
 
-def specification(source):
+def specification(source, level):
     """The function to analyze, its activities before, and those expected after."""
     if source.parent == PROGRAMS:
         text = source.read_text()
@@ -37,7 +38,8 @@ def specification(source):
         function, site = re.search(r"enzyme\.autodiff @(\w+)(.*)", text).groups()
         before = [re.findall(r"enzyme_(\w+)", side) for side in site.split("ret_activity")]
     expected = activities(text, "expect")
-    for position in map(int, re.findall(r"\d+", "".join(re.findall(r"missed: ([\d, ]+)", text)))):
+    missed = re.findall(rf"missed(?: at {level})?: ([\d, ]+)", text)
+    for position in map(int, re.findall(r"\d+", " ".join(missed))):
         expected[0][position] = before[0][position]
     return function, before, expected
 
@@ -49,7 +51,7 @@ BUILDS += [(source, "-O0") for source in SOURCES[:: 1 if LONG else 3]]
 @pytest.mark.parametrize(("source", "level"), BUILDS, ids=lambda each: Path(each).name)
 def test_verdicts(source, level, tmp_path):
     module = compiled(source, tmp_path, level)
-    function, (args, rets), expected = specification(source)
+    function, (args, rets), expected = specification(source, level)
 
     report = pydatalog_ir.analyze(module, function=function, activity=args, ret_activity=rets)
 
@@ -65,7 +67,7 @@ def test_verdicts(source, level, tmp_path):
 def test_simplifying_first_changes_no_verdict(source, tmp_path, monkeypatch):
     monkeypatch.setattr(simplify, "INSTRUCTIONS", 0)
     module = compiled(source, tmp_path, "-O0", "-g")
-    function, (args, rets), (kept, _) = specification(source)
+    function, (args, rets), (kept, _) = specification(source, "-O0")
     assert files.load(module, Focus(function)).simplified
 
     report = pydatalog_ir.analyze(module, function=function, activity=args, ret_activity=rets)

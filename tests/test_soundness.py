@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 
 import pydatalog_ir
-from pydatalog_ir.datalog.solution import OverBudgetError
+from pydatalog_ir.datalog.solution import TooManyRowsError
 from pydatalog_ir.solving import engines
 from tests.oracle.edits import SPELLINGS, Slot, demotable, demoted, renamed, reordered, site_text
 from tests.oracle.generator import module_from_seed, modules
@@ -55,14 +55,17 @@ def test_rewrite_keeps_results_and_shadows(text):
     assert behave_alike(text, pydatalog_ir.optimize(text)), text
 
 
-@pytest.mark.parametrize("retreats", [1, 2])
+@pytest.mark.parametrize("retreats", [0, 1, 2])
 @given(modules())
 def test_coarser_points_to_keeps_results_and_shadows(retreats, text):
+    """With no retreat of the whole module, every other function is shallow."""
     real_run = engines.run
 
     def run(rules, facts, *arguments, **options):
         if len(facts.get("coarsened", ())) < retreats:
-            raise OverBudgetError
+            raise TooManyRowsError("too many rows", "")
+        shallow = [(name, "shallow") for name, _ in facts["function"][len(text) % 2 :: 2]]
+        facts = {**facts, "property": [*facts["property"], *shallow]}
         return real_run(rules, facts, *arguments, **options)
 
     with mock.patch.object(engines, "run", run):

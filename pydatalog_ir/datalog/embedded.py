@@ -54,7 +54,7 @@ def run(
                 )
             except OverflowError as overflow:
                 if budget < room:
-                    raise OverBudgetError from None
+                    raise OverBudgetError(_Relations(store, [s[0] for s in seeds])) from None
                 (file, line, column, _), head, *_ = rules[int(overflow.args[0])]
                 raise overflow_error(head, limit, file, line, column) from None
             room -= budget - left

@@ -17,6 +17,10 @@ CHARACTERS_PER_ROW = 16
 class OverBudgetError(Exception):
     """A relation, with those that it is recursive with, has more rows than its budget."""
 
+    def __init__(self, so_far: Facts) -> None:
+        self.so_far = so_far
+        """The rows that those relations had by then."""
+
 
 class TooManyRowsError(InputError):
     """All relations together are past the engine's limit."""

@@ -21,6 +21,7 @@ Term = tuple[str | None, int]
 def _offset(body: Body, node: str, base: str, displacement: int, terms: Sequence[Term]) -> None:
     if abs(displacement) > details.LARGEST_OFFSET:
         displacement, terms = 0, [*terms, (None, 1)]
+        body.add("flag", node, "far")
     body.add("offset_of", node, base, displacement)
     for position, (index, scale) in enumerate(terms):
         if not 0 < scale <= details.LARGEST_OFFSET:

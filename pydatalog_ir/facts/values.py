@@ -136,15 +136,16 @@ def _extract_value(body: Body, op: TextOp, number: int) -> None:
     (whole,) = _operands(body, op, 1)
     lanes = _member_lanes(op, op.operands[0])
     count = len(body.nodes(op.results[0]))
-    _note_if_wide(body, op.operands[0])
+    _note_if_wide(body, op)
     sources = [whole] * count if lanes is None else [whole[n : n + 1] for n in lanes]
     _parts(body, op, number, sources)
 
 
-def _note_if_wide(body: Body, whole: Value) -> None:
-    layout = layout_of(whole)
+def _note_if_wide(body: Body, op: TextOp) -> None:
+    layout = layout_of(op.operands[0])
     if layout.lanes[0][1] is layout and layout.size > 16:
-        body.add("property", body.name, "wide values")
+        for node in dict.fromkeys(body.nodes(op.results[0])):
+            body.add("flag", node, "wide")
 
 
 def _lane(body: Body, index: Value, count: int) -> int | None:
@@ -164,7 +165,7 @@ def _insert_element(body: Body, op: TextOp, number: int) -> None:
 
 def _extract_element(body: Body, op: TextOp, number: int) -> None:
     vector, _ = _operands(body, op, 2)
-    _note_if_wide(body, op.operands[0])
+    _note_if_wide(body, op)
     lane = _lane(body, op.operands[1], len(layout_of(op.operands[0]).lanes))
     _parts(body, op, number, [vector if lane is None else vector[lane : lane + 1]])
 

@@ -15,10 +15,8 @@ from pydatalog_ir.rulesets.models import check_arities, check_models
 from pydatalog_ir.sites import Site, call_sites, function_site, functions_with_bodies, op_sites
 from pydatalog_ir.solving import engines
 from pydatalog_ir.solving.options import Options
+from pydatalog_ir.solving.retreats import Retreats
 from pydatalog_ir.timing import phase
-
-POINTS_TO_ROWS = 500_000
-POINTS_TO_ROWS_PER_FACT = 10
 
 
 class Problem:
@@ -32,7 +30,7 @@ class Problem:
         self.rules = load_rules(options.rules)
         self.profile: list[ClauseProfile] = []
         """Of every round that was solved with `profile`."""
-        self._retreats = ["shallow", "flat", "none"]
+        self._retreats = Retreats()
         self._fits = False
         """The embedded engine, which alone keeps to a budget, has tried it for another."""
 
@@ -73,13 +71,13 @@ class Problem:
         totals = {"totals_wanted": [()]} if "active_op" in wanted else {}
         while True:
             facts = {**self.facts.relations, **totals}
-            budgets = {"points_to": self.budget} if self._retreats[1:] else {}
+            budgets = self._retreats.budgets(self.facts)
             options = self.options
-            if not self._retreats:  # The imperative solver has no such last resort.
+            if not self._retreats.any_left:  # The imperative solver has no such last resort.
                 options = options._replace(engine="embedded")
             try:
-                if budgets and self.options.engine != "embedded" and not self._fits:
-                    datalog.solve(self.rules, facts, budgets, budgets=budgets)
+                if options.engine != "embedded" and not self._fits:
+                    datalog.solve(self.rules, facts, ["points_to"], budgets=budgets)
                     self._fits = True
                 solution = engines.run(
                     self.rules,
@@ -90,21 +88,15 @@ class Problem:
                     profile=profile,
                     budgets=budgets,
                 )
-            except OverBudgetError:
-                self.facts.add("coarsened", self._retreats.pop(0))
+            except OverBudgetError as overflow:
+                self._retreats.coarsen_functions(self.facts, overflow.so_far)
             except TooManyRowsError:
-                if self.options.rules or "demoted" not in wanted or not self._retreats:
+                if self.options.rules or "demoted" not in wanted or not self._retreats.any_left:
                     raise  # A user's own rule or question may be to blame.
-                self.facts.add("coarsened", self._retreats.pop(0))
+                self._retreats.coarsen_module(self.facts)
             else:
                 self.profile += solution.profile
                 return solution
-
-    @property
-    def budget(self) -> int:
-        """How many rows points-to may have."""
-        rows = sum(map(len, self.facts.relations.values()))
-        return POINTS_TO_ROWS + POINTS_TO_ROWS_PER_FACT * rows
 
     def clone(self, functions: Collection[str]) -> None:
         self.extractor.clone(functions)

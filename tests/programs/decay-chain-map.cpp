@@ -5,7 +5,8 @@
 // function: inventory
 // before: args = const, dup, dup, dup, dup, active, active, active ; rets = active
 // expect: args = const, const, dup, dup, const, active, active, const ; rets = active
-// missed: 1, 4. Pointers to keys are widened and mix with the links, until the budget is passed.
+// missed: 1. Pointers to keys are widened and mix with the links.
+// missed at -O2: 4. With all of it in one function, the budget for pointers is passed.
 #include <cmath>
 #include <cstdio>
 #include <map>
