@@ -110,7 +110,7 @@ def assumptions(evidence: Evidence, found: list[Step]) -> list[str]:
 
 
 def bounds(evidence: Evidence, names: list[str]) -> list[str]:
-    rows = sorted(evidence.findings.outcome.solution["past_bound"])
+    rows = sorted(evidence.findings.outcome.solution["past_bound"]) if names else []
     symbol = evidence.names.debug.symbol
     places = [*dict.fromkeys(f'"{b}" in {symbol(f)}' for f, b in rows if b in names)]
     note = "note: perhaps no run takes this path: things are merged past the bound on "

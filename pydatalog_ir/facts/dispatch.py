@@ -27,10 +27,9 @@ def merge_targets(facts: Facts, symbols: Symbols) -> None:
             Walk(facts, symbols, name, first).extract_wrapper(members)
             facts.add("mark", name, "merged")
             merged |= dict.fromkeys(group, name)
-        rows["initial_address"] = [
-            (*row[:2], merged.get(n, row[2]), *row[3:])
-            for n, row in enumerate(rows["initial_address"])
-        ]
+        for number, name in merged.items():
+            row = rows["initial_address"][number]
+            rows["initial_address"][number] = *row[:2], name, *row[3:]
 
 
 def _large_groups(facts: Facts, symbols: Symbols, column: int) -> Iterator[list[int]]:

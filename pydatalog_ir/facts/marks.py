@@ -18,7 +18,6 @@ _REGISTRATION = re.compile(
     r"__(enzyme_(?:register_(?:gradient|derivative|splitderivative)|function_like"
     r"|inactivefn|inactivenoblockfn|inactive_global))"
 )
-_OPTIMIZED = re.compile(r"local_unnamed_addr|unnamed_addr = 1")
 _RULE = re.compile(r"enzyme_(?:register_\w+|function_like)")
 """The marks that the source has, before Enzyme's plug-in has protected their functions."""
 

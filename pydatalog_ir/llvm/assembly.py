@@ -28,11 +28,14 @@ _STATEMENT = re.compile(
     rf"|%(?P<result>{NAME})\s*=|(?:{_WITHOUT_RESULT})\b)"
 )
 _NODE = re.compile(r"\n[ \t]*+!(\d{1,10})\s*+=\s*+([^\r\n]*+)")
+_REFERENCE = re.compile(r"!(\d{1,10})")
 _NODES = re.compile(rf"\n[ \t]*+!{NAME}\s*+=")
 _OTHER_LINE = re.compile(
     r"\n[ \t]*+(?:(?:define|declare|attributes|target|source_filename|module|uselistorder)\b"
     rf"|[@%$^]{NAME}\s*=)"
 )
+_PARAMETER = re.compile(rf"\s%({NAME})\s*$")
+_GROUP = re.compile(r"^[ \t]*attributes\s+(#\d+)[^\n]*", re.MULTILINE)
 _BRACKET = re.compile(r"[(\[{<]|([)\]}>])|(,)")
 _BRACE = re.compile(r"[{}]")
 _ESCAPE = re.compile(rb"\\([0-9a-fA-F]{2}|\\)")
@@ -61,6 +64,8 @@ class Definition(NamedTuple):
 
 def unquote(name: str) -> str:
     """The content of a name or a string, as the reader will give it."""
+    if "\\" not in name:
+        return name[1:-1] if name.startswith('"') else name
     plain = _ESCAPE.sub(lambda m: bytes.fromhex(m[1].decode()) if m[1][1:] else m[1], name.encode())
     return (plain[1:-1] if name.startswith('"') else plain).decode(errors="backslashreplace")
 
@@ -101,8 +106,21 @@ class Assembly:
 
     def node(self, written: str) -> str:
         """The text of a node that is written out, or is a reference such as `!12`."""
-        number = re.fullmatch(r"!(\d{1,10})", written)
+        number = _REFERENCE.fullmatch(written)
         return self.nodes.get(int(number[1]), "") if number else written
+
+    @cached_property
+    def groups(self) -> dict[str, tuple[int, int]]:
+        """The line of each attribute group, by its `#number`."""
+        return {match[1]: match.span() for match in _GROUP.finditer(self.code)}
+
+    def groups_with(self, word: str) -> set[str]:
+        return {name for name, span in self.groups.items() if self.text.find(word, *span) >= 0}
+
+    def parameter_names(self, function: Definition) -> list[str]:
+        """Without the `%`; empty for one that has none."""
+        found = (_PARAMETER.search(self.code, *span) for span in function.parameters)
+        return [self.written(name, 1) if name else "" for name in found]
 
     def written(self, match: re.Match[str], group: int | str) -> str:
         """The text of a group that matched in `code`."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from pydatalog_ir.llvm.assembly import NAME, Assembly, Definition, unquote
 
@@ -18,7 +19,12 @@ _NUMBER = re.compile(r"(\d{1,9})")
 
 
 def fields(assembly: Assembly, node: str) -> dict[str, str]:
-    return dict(_FIELD.findall(assembly.node(node))[::-1])
+    return _fields(assembly.node(node))
+
+
+@lru_cache(maxsize=256)
+def _fields(text: str) -> dict[str, str]:
+    return dict(_FIELD.findall(text)[::-1])
 
 
 def _chain(assembly: Assembly, node: str, link: str) -> Iterator[dict[str, str]]:

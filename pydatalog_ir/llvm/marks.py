@@ -11,7 +11,6 @@ from pydatalog_ir.sites.calls import NO_FLOATS
 
 _PRESET = "externally_initialized"
 _ATTACHMENT = re.compile(r"!(enzyme_\w+)\s+(!\d+|!\{[^\n]*)")
-_GROUP = re.compile(r"^[ \t]*attributes\s+(#\d+)[^\n]*", re.MULTILINE)
 _ANNOTATION = re.compile(rf"\{{[^@{{}}]*+@({NAME})[^@]*+@({NAME})")
 _NAMED_TYPE = re.compile(rf"^[ \t]*(%{NAME})\s*=\s*type\b([^\n]*)", re.MULTILINE)
 _ATTRIBUTE_ARGUMENT = re.compile(r"\b(?!(?:void|i\d+|double|float)\b)\w+\([^()]*\)")
@@ -70,7 +69,7 @@ def _renamed_callees(assembly: Assembly) -> Iterator[tuple[str, str]]:
     text, code, word = assembly.text, assembly.code, '"enzyme_math"'
     if word not in text:
         return
-    groups = {match[1] for match in _GROUP.finditer(code) if word in assembly.written(match, 0)}
+    groups = assembly.groups_with(word)
     for function in assembly.definitions.values():
         for start, end, _ in function.instructions:
             marked = word in text[start:end] or groups & {*re.findall(r"#\d+", code[start:end])}

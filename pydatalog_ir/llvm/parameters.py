@@ -12,7 +12,6 @@ from pydatalog_ir.llvm.debug import RECORD
 _VARIABLE = re.compile(r'!DILocalVariable\(name: ("[^"]*"), arg: (\d+), scope: (!\d+)')
 _STORE = re.compile(rf"\bstore [^,\n]*%({NAME}), [^,\n]*%({NAME})")
 _STEP = re.compile(rf"%({NAME}) = getelementptr [^\n]*?, ptr %({NAME}),")
-_PARAMETER = re.compile(rf"\s%({NAME})\s*$")
 
 
 class Parameters:
@@ -65,9 +64,7 @@ class Parameters:
             if number := held.get(assembly.written(step, 2)):
                 held.setdefault(assembly.written(step, 1), number)
         numbers = {}
-        for position, (start, end) in enumerate(function.parameters):
-            written = _PARAMETER.search(assembly.code, start, end)
-            name = assembly.written(written, 1) if written else ""
+        for position, name in enumerate(assembly.parameter_names(function)):
             if number := held.get(name) or held.get(homes.get(name, "")):
                 numbers[position] = number
         return numbers

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from pydatalog_ir.llvm.assembly import NAME, Assembly, Definition
+from pydatalog_ir.llvm.assembly import Assembly, Definition
 from pydatalog_ir.llvm.marks import marks_of
 from pydatalog_ir.llvm.prepare import TAG
 from pydatalog_ir.reader import syntax
@@ -18,7 +18,6 @@ _BLOCK_ARGUMENT = re.compile(r"(%\w+)(: .*?) loc\((.*?)\)(?=, %|\):)")
 _UNTAGGED = re.compile(r' loc\((?:unknown|"[^"]*"(?::\d+:\d+)?)\)')
 _SYMBOL = re.compile(rf"  llvm\.(?:func|mlir\.(?:global|alias|ifunc)) [^@]*({syntax.SYMBOL})")
 _VALUE = re.compile(rf"({syntax.STRING}|%\w+)")
-_PARAMETER = re.compile(rf"\s%({NAME})\s*$")
 _NOT_IN_NAMES = re.compile(r"[^-\w.]+", re.ASCII)
 
 
@@ -73,11 +72,8 @@ def _marked(header: str, marks: dict[str, str]) -> str:
 def _definition(lines: list[str], own: Definition, assembly: Assembly, found: Restored) -> str:
     """The lines with no tags, and with the assembly's names. Their origins are added to `found`."""
     results = {start: result for start, _, result in own.instructions}
-    values = {}
+    values = {name: f"%arg{n}" for n, name in enumerate(assembly.parameter_names(own))}
     """The value that stands for each name of the assembly."""
-    for position, span in enumerate(own.parameters):
-        if name := _PARAMETER.search(assembly.code, *span):
-            values[assembly.written(name, 1)] = f"%arg{position}"
     origins = found.origins
     for index, line in enumerate(lines):
         # A constant has no tag, and takes its function's place. So does what LLVM has merged.

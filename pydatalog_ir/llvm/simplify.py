@@ -23,7 +23,6 @@ OPTIONS = [
 ]
 """For `opt`. Loops are rotated, since that is how the rules find their induction variables."""
 
-_GROUP = re.compile(r"\nattributes (#\d+) = ([^\n]*)")
 _BARRIER = re.compile(r"\b(?:noinline|optnone)\b")
 _BEFORE_ATTRIBUTES = re.compile(r"\s*\)(?:\s*unnamed_addr|\s*addrspace\(\d+\))*")
 
@@ -38,13 +37,12 @@ def is_worthwhile(assembly: Assembly, focus: Focus) -> bool:
 
 def permissions(assembly: Assembly, focus: Focus) -> Iterator[Edit]:
     """Takes `noinline` and `optnone` from all functions, and gives them to those that need them."""
-    code, marked = assembly.code, set()
-    for group in _GROUP.finditer(code):
-        yield from (Edit(*word.span()) for word in _BARRIER.finditer(code, *group.span(2)))
-        yield Edit(group.end() - 1, group.end() - 1, '"simplified" ')  # No group may be empty.
-        if "enzyme" in assembly.written(group, 2):
-            marked.add(group[1])
-    frozen = {*_enzymes_own(assembly, marked)}
+    code = assembly.code
+    for span in assembly.groups.values():
+        yield from (Edit(*word.span()) for word in _BARRIER.finditer(code, *span))
+        end = code.rfind("}", *span)
+        yield from [Edit(end, end, '"simplified" ')] * (end >= 0)  # No group may be empty.
+    frozen = {*_enzymes_own(assembly, assembly.groups_with("enzyme"))}
     named = matching(focus.function, assembly.definitions) if focus.function is not None else []
     for each in assembly.definitions.values():
         kept = each.name in frozen or each.name in named or not _is_inline(assembly, each)

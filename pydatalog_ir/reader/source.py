@@ -13,6 +13,7 @@ from typing import NamedTuple
 from pydatalog_ir.errors import InputError
 
 _SPLIT_MARKER = re.compile(r"^[ \t]*// -----(?!-).*\n?", re.MULTILINE)
+_LOCATION = re.compile(r'loc\("([^"]+)":([1-9]\d*):')
 
 
 class Focus(NamedTuple):
@@ -87,7 +88,11 @@ class Source:
         if not self.language:
             return InputError(message, self.name, *self.place(offset), help=help)
         # The user has never seen this text, so the place is that of the line's debug info.
-        for file, line, column in self.compiled_from(offset):
+        places = [*self.compiled_from(offset)]
+        if offset and (found := _LOCATION.search(self.text, offset)):
+            places.append((found[1], int(found[2]), 0))
+        for file, line, column in places:
+            file = file.removeprefix(f"{Path.cwd()}/")
             return InputError(message, file, line, column or 1, help=help)
         return InputError(message, self.name, help=help)
 

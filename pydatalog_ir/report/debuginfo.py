@@ -51,7 +51,8 @@ class DebugInfo:
     def __init__(self, module: Module) -> None:
         self.module = module
         self.source = module.source
-        self._origins: dict[str, Place | None] = {}
+        self._origins: dict[TextOp, Place | None] = {}
+        self._locations: dict[str, Place | None] = {}
         self._here = f"{Path.cwd()}/"
         self._files: dict[str, list[str]] = {}
         self._names: dict[int, str] = {}
@@ -59,17 +60,21 @@ class DebugInfo:
 
     def origin(self, op: TextOp) -> Place | None:
         """Where an op came from. Of inlined code, the innermost place that is the user's own."""
-        if not (key := op.loc or self.source.location(op.start)):
-            return None
-        if key not in self._origins:
-            places = [*self.source.compiled_from(op.start), *self._places(op.loc)]
-            here = self._here * bool(self.source.language)
-            self._origins[key] = min(
-                (Place(syntax.excerpt(f, 1000).removeprefix(here), *at) for f, *at in places),
-                key=lambda place: (bool(_LIBRARY.search(place.file)), not self.lines(place.file)),
-                default=None,
-            )
-        return self._origins[key]
+        if op not in self._origins:
+            key = op.loc or self.source.location(op.start)
+            if key not in self._locations:
+                self._locations[key] = self._own_place(op)
+            self._origins[op] = self._locations[key]
+        return self._origins[op]
+
+    def _own_place(self, op: TextOp) -> Place | None:
+        found = [*self.source.compiled_from(op.start), *self._places(op.loc)]
+        here = self._here * bool(self.source.language)
+        return min(
+            (Place(syntax.excerpt(file, 1000).removeprefix(here), *at) for file, *at in found),
+            key=lambda place: (bool(_LIBRARY.search(place.file)), not self.lines(place.file)),
+            default=None,
+        )
 
     def shown_at(self, op: TextOp) -> Place | None:
         """As `origin`. Who gave source never saw the module, and gets a neighbour's place."""
@@ -136,9 +141,9 @@ class DebugInfo:
         """The line of an op. `focus` is the name of one of its arguments, to be kept in view."""
         origin = self.shown_at(op)
         if origin and origin.line <= len(lines := self.lines(origin.file)):
-            word = re.compile(rf"\b{re.escape(focus)}\b")
             header = range(origin.line, min(origin.line + _HEADER_LINES, len(lines) + 1))
-            line = next((n for n in header if focus and word.search(lines[n - 1])), origin.line)
+            word = rf"\b{re.escape(focus)}\b"
+            line = next((n for n in header if focus and re.search(word, lines[n - 1])), origin.line)
             return Quote(origin.file, line, origin.column, _cut(lines[line - 1], focus), False)
         text = re.sub(r" loc\((?:#\w+|unknown)\)", "", self.source.line_at(op.start))
         if origin and self.source.language:

@@ -28,6 +28,7 @@ class Pieces:
         self._evidence, self._listing, self._pieces = evidence, listing, pieces
         self._debug = evidence.names.debug
         self._numbers: dict[Goal, int] = {}
+        self._quotes: dict[tuple[str, int], tuple[str, str, str]] = {}
         self._unfilled: list[Goal] = []
         self._arrival = cache(lambda node: self._item(arrival(evidence, node)))
         self._hop = cache(lambda *hop: self._item(steps(evidence, Hop(*hop))))
@@ -89,7 +90,12 @@ class Pieces:
         return len(self._pieces) - 1
 
     def _brief(self, step: Step) -> list[Any]:
-        """The script can quote a line of the module by itself."""
-        if self._debug.shown_at(step.op):
-            return self.step(step)
-        return [self._listing.row_of(step.op.start), step.label]
+        """The script can quote a line of the module by itself. One of the source is quoted once."""
+        row = self._listing.row_of(step.op.start)
+        if not (origin := self._debug.shown_at(step.op)):
+            return [row, step.label]
+        if not (cells := self._quotes.get(line := (origin.file, origin.line))):
+            _, place, _ = cells = cells_of(step, self._debug)
+            if not place.isdecimal():
+                self._quotes[line] = cells
+        return [row, step.label, *cells[1:]]
