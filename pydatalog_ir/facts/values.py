@@ -46,9 +46,9 @@ def _linalg(body: Body, op: TextOp, number: int) -> None:
 
 
 def _literal(body: Body, op: TextOp) -> None:
-    for result in op.results:
+    for result in op.results[:1]:
         layout = layout_of(result)
-        value = details.literal(op.form, layout, body.module)
+        value = details.literal(op.form, body.module)
         if value is not None:
             for node in body.nodes(result):
                 body.add("literal", node, value)

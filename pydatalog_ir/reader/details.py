@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from typing import TypeVar, cast
 
 from pydatalog_ir.reader import syntax
-from pydatalog_ir.reader.forms import Form
-from pydatalog_ir.reader.ir import Module, TextOp, Value, layout_of
+from pydatalog_ir.reader.forms import Form, TextType
+from pydatalog_ir.reader.ir import Module, TextOp, Value
 from pydatalog_ir.reader.results import trailing_types
 from pydatalog_ir.reader.syntax import Malformed
 from pydatalog_ir.reader.types import Layout
@@ -24,10 +26,25 @@ COMPARISONS = {"arith.cmpi", "llvm.icmp", "stablehlo.compare"}
 _PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
 _DYNAMIC_INDEX = -(1 << 31)
 _NUMBER = re.compile(r"\s*\(?\s*(?:dense<)?(-?\d{1,30}|true|false)(?![\w.,])")
+T = TypeVar("T")
 
 
-def literal(form: Form, layout: Layout, module: Module) -> int | None:
+def _once(read: Callable[[Form, Module], T]) -> Callable[[Form, Module], T]:
+    """Reads each form once, however many ops have it."""
+
+    def known(form: Form, module: Module) -> T:
+        if (key := (read, form)) not in module.details:
+            module.details[key] = read(form, module)
+        found: T = module.details[key]
+        return found
+
+    return known
+
+
+@_once
+def literal(form: Form, module: Module) -> int | None:
     """An integer constant, or the value of a splat. It is signed, but `true` is 1."""
+    layout = cast(TextType, form.result_types[0]).layout
     scalar = layout.element or layout
     if scalar.kind not in ("int", "bool") or not scalar.bits:
         return None
@@ -49,8 +66,8 @@ def literal(form: Form, layout: Layout, module: Module) -> int | None:
 def literal_of(value: Value, module: Module) -> int | None:
     """The `literal` of the op that gives `value`, if that is a constant."""
     owner = value.owner
-    if isinstance(owner, TextOp) and owner.name in CONSTANTS:
-        return literal(owner.form, layout_of(value), module)
+    if isinstance(owner, TextOp) and owner.name in CONSTANTS and value is owner.results[0]:
+        return literal(owner.form, module)
     return None
 
 
@@ -99,6 +116,7 @@ def member(layout: Layout, form: Form) -> tuple[int, Layout]:
     return offset, layout
 
 
+@_once
 def element_offset(form: Form, module: Module) -> tuple[int, list[tuple[int, int]]]:
     """A getelementptr's constant offset, and the operand position and scale of each other index."""
     written = form.attribute(
@@ -144,6 +162,7 @@ def constant_offset(op: TextOp, module: Module) -> int | None:
     return total if op.operands else None
 
 
+@_once
 def affine_subscripts(form: Form, module: Module) -> list[tuple[int | None, int | None]]:
     """For each subscript of an affine access: its constant, or which index operand it is."""
     if form.generic:

@@ -35,6 +35,12 @@ _NOWHERE = cast("Any", None)
 """Places are offsets in the text. An xdsl location would import all of its builtin dialect."""
 
 
+class _Values(SSAValues[Any]):
+    """Indexed at the speed of a tuple."""
+
+    __getitem__ = tuple.__getitem__  # type: ignore[assignment]
+
+
 def layout_of(value: Value) -> Layout:
     return cast(Layout, value.type.layout)
 
@@ -87,12 +93,12 @@ class TextBlock(Block):
             if following is not None:
                 following._prev_use = use
             uses.append(use)
-        op._operands, op._operand_uses = SSAValues(operands), tuple(uses)
+        op._operands, op._operand_uses = _Values(operands), tuple(uses)
         kinds = form.result_types
         if len(kinds) == 1:
-            op.results = SSAValues((OpResult(kinds[0], op, 0),))
+            op.results = _Values((OpResult(kinds[0], op, 0),))
         else:
-            op.results = SSAValues([OpResult(kind, op, n) for n, kind in enumerate(kinds)])
+            op.results = _Values([OpResult(kind, op, n) for n, kind in enumerate(kinds)])
         op.parent, op._prev_op, op._next_op = self, self._last_op, None
         if self._last_op is None:
             self._first_op = op
@@ -121,6 +127,8 @@ class Module:
         self.symbols: dict[tuple[Operation, str], TextOp] = {}
         """Each symbol's definition, by the op that holds it and its name."""
         self.signatures: dict[Form, Signature] = {}
+        self.details: dict[tuple[object, Form], Any] = {}
+        """What each function of `details` has read from a form."""
         self.enzyme_ops: list[TextOp] = []
         """Ops of the enzyme dialect and calls of `__enzyme_*` functions, in file order."""
 
