@@ -15,7 +15,7 @@ from tests.tools import CASES, COMPILED, LONG, TESTS
 
 READABLE = [case for case in CASES if "// expect-error" not in case.read_text()]
 # pyDatalog takes seconds for each case, so the quick profile gives it about one in eight.
-FOR_PYDATALOG = [case for case in READABLE if LONG or zlib.crc32(case.name.encode()) % 8 == 0]
+FOR_PYDATALOG = [case for case in READABLE if LONG or zlib.crc32(case.name.encode()) % 16 == 0]
 
 needs_souffle = pytest.mark.skipif(not shutil.which("souffle"), reason="souffle is not on PATH")
 

@@ -15,7 +15,7 @@ from tests.explaining import (
     run,
     saved,
 )
-from tests.tools import compiled
+from tests.tools import LONG, compiled
 
 FLAGS = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
@@ -59,7 +59,7 @@ def value(page, name):
     return page.locator("#code .value").get_by_text(name, exact=True).first
 
 
-@pytest.mark.parametrize("path", MODULES[::4], ids=lambda path: path.name)
+@pytest.mark.parametrize("path", MODULES[:: 1 if LONG else 12], ids=lambda path: path.name)
 def test_the_listing_picks_out_every_value(visit, path):
     need_importer(path)
     unmentioned = """data.values.filter((value) => !data.rows.some((_, at) => at >= value[1]

@@ -61,7 +61,7 @@ def test_verdicts(source, level, tmp_path):
 
 @pytest.mark.parametrize(
     "source",
-    [path for path in SOURCES if path.suffix != ".f90" and "missed:" not in path.read_text()][::3],
+    [path for path in SOURCES if path.suffix != ".f90" and "missed" not in path.read_text()][::3],
     ids=lambda path: path.name,
 )
 def test_simplifying_first_changes_no_verdict(source, tmp_path, monkeypatch):

@@ -17,6 +17,8 @@ else:
     except ImportError:
         from pydatalog_ir.datalog import machine
 
+IN_PYTHON = machine.__name__.endswith(".machine")
+
 Spec = str | tuple[Any, ...]
 """A relation's name, or one of these kinds with what it takes."""
 INDEX = "index"  # A relation, and its key columns.

@@ -5,7 +5,7 @@
 // function: fuel_burnt
 // before: args = const, dup, dup, dup, active, active, active ; rets = active
 // expect: args = const, dup, dup, const, active, const, active ; rets = active
-// missed: 3. The fields of the sorted records are mixed.
+// missed at -O2: 3. The fields of the sorted records are mixed.
 #include <algorithm>
 #include <cstdio>
 #include <vector>
