@@ -244,8 +244,9 @@ def test_a_bound_is_reported_only_where_no_exact_path_is():
 
 
 @pytest.mark.parametrize("engine", ["embedded", "imperative"])
-def test_past_the_budget_for_points_to(engine, monkeypatch):
-    monkeypatch.setattr(retreats, "POINTS_TO_ROWS", 100)
+@pytest.mark.parametrize("rows", [1, 100], ids=["the module", "one function"])
+def test_past_the_budget_for_points_to(rows, engine, monkeypatch):
+    monkeypatch.setattr(retreats, "POINTS_TO_ROWS", rows)
     monkeypatch.setattr(retreats, "POINTS_TO_ROWS_PER_FACT", 0)
     text, _ = MODULES["a deep chain of pointers"]
     (site,) = pydatalog_ir.analyze(text, engine=engine).sites

@@ -76,8 +76,8 @@ class Problem:
             if not self._retreats.any_left:  # The imperative solver has no such last resort.
                 options = options._replace(engine="embedded")
             try:
-                if options.engine != "embedded" and not self._fits:
-                    datalog.solve(self.rules, facts, ["points_to"], budgets=budgets)
+                if budgets and options.engine != "embedded" and not self._fits:
+                    datalog.solve(self.rules, facts, budgets, budgets=budgets)
                     self._fits = True
                 solution = engines.run(
                     self.rules,
@@ -89,7 +89,7 @@ class Problem:
                     budgets=budgets,
                 )
             except OverBudgetError as overflow:
-                self._retreats.coarsen_functions(self.facts, overflow.so_far)
+                self._retreats.coarsen_points_to(self.facts, overflow.so_far)
             except TooManyRowsError:
                 if self.options.rules or "demoted" not in wanted or not self._retreats.any_left:
                     raise  # A user's own rule or question may be to blame.

@@ -11,6 +11,8 @@ POINTS_TO_ROWS = 1_000_000
 POINTS_TO_ROWS_PER_FACT = 10
 _ATTEMPTS = 3
 _BLAMED_SHARE = 0.75
+_LAST_CHANCE = 4
+"""The budget grows this much before the whole module pays for some functions."""
 
 
 class Retreats:
@@ -23,12 +25,16 @@ class Retreats:
         return bool(self._whole)
 
     def budgets(self, facts: Facts) -> dict[str, int]:
-        """Once it is of no use to blame functions, only the limit on all rows is left."""
+        """Flat points-to has none, since the next step gives up everything."""
         rows = POINTS_TO_ROWS + POINTS_TO_ROWS_PER_FACT * sum(map(len, facts.relations.values()))
-        return {"points_to": rows} if self._attempts else {}
+        rows *= 1 if self._attempts else _LAST_CHANCE
+        return {"points_to": rows} if "flat" in self._whole else {}
 
-    def coarsen_functions(self, facts: Facts, so_far: datalog.Facts) -> None:
-        """Makes those shallow that have most of the rows of points-to."""
+    def coarsen_points_to(self, facts: Facts, so_far: datalog.Facts) -> None:
+        """Makes the functions shallow that have most of its rows, for as long as that helps."""
+        if not self._attempts:
+            self.coarsen_module(facts)
+            return
         rows = facts.relations["property"]
         new = sorted({(function, "shallow") for function in _heaviest(so_far)}.difference(rows))
         rows += new
