@@ -258,10 +258,8 @@ def test_past_the_budget_for_points_to(rows, engine, monkeypatch):
 def test_only_the_function_to_blame_is_coarsened(engine, monkeypatch):
     monkeypatch.setattr(retreats, "POINTS_TO_ROWS", 3000)
     monkeypatch.setattr(retreats, "POINTS_TO_ROWS_PER_FACT", 0)
-    stacks = each(60, lambda k: f"%s{k} = {STACK}\n" + store(f"s{k}", "p", 0, PTR))
-    loads = each(60, lambda k: load(f"l{k}", "p", 0, PTR).replace(".at", ".from"))
-    reads = each(60, lambda k: load(f"v{k}", f"l{k}", 0))
-    heavy = "%one = arith.constant 1 : i64\n" + stacks + loads + reads + load("r", "q", 0)
+    links = each(12, lambda k: load(f"to{k}", "node", 8 * k, PTR) + store(f"to{k}", "p", 0, PTR))
+    heavy = load("node", "p", 0, PTR) + links + load("r", "q", 0)
     body = store("x", "a", 4000) + store("y", "a", 4008) + load("r", "a", 4000)
     text, _ = module(call("s", "heavy", "b", "b", "zero") + body, helpers=helper("heavy", heavy))
     (site,) = pydatalog_ir.analyze(text, engine=engine).sites
