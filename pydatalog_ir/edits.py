@@ -15,12 +15,14 @@ class Edit(NamedTuple):
     text: str = ""
 
 
-def apply(text: str, edits: Iterable[Edit]) -> str:
+Change = tuple[int, int, str]
+"""The fields of an Edit, which are quicker to make without it."""
+
+
+def apply(text: str, edits: Iterable[Change]) -> str:
     """An edit within a span that another one replaces has no effect."""
     pieces, done = [], 0
-    for start, end, new in sorted(
-        edits, key=lambda edit: (edit.start, edit.end > edit.start, -edit.end)
-    ):
+    for start, end, new in sorted(edits, key=lambda edit: (edit[0], edit[1] > edit[0], -edit[1])):
         if start >= done:
             pieces += [text[done:start], new]
             done = end

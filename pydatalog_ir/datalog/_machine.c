@@ -319,7 +319,7 @@ static PyTypeObject IndexType = {
 
 /* In the order of steps.py. */
 enum { END, ROW, SCAN, SEARCH, PROBE, ABSENT, UNLESS, APPEND, RECORD, SPEND, BLOCK, MOVE,
-       EQUAL, UNEQUAL, LESS, AT_MOST, ADD, SUBTRACT, CALL };
+       EQUAL, UNEQUAL, LESS, AT_MOST, ADD, SUBTRACT, CALL, CAT };
 
 /* Functions are pure, and rules tend to repeat a call at once, so recent calls are remembered. */
 enum { MEMOS = 1 << 10, MEMO_ARGUMENTS = 8 };
@@ -344,10 +344,23 @@ static inline void bind(Machine *machine, Relation *relation, int32_t row, const
     for (int i = 0; i < relation->arity; i++) machine->registers[to[i]] = cells[i];
 }
 
+static PyObject *nothing; /* The empty string. */
+
+static PyObject *cat(PyObject *parts) {
+    PyObject **items = PySequence_Fast_ITEMS(parts);
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(parts); i++) {
+        PyObject *written = PyObject_Str(items[i]);
+        if (!written) return NULL;
+        Py_SETREF(items[i], written);
+    }
+    return PyUnicode_Join(nothing, parts);
+}
+
+/* With no function, it is `cat`. */
 static int call(Machine *machine, PyObject *function, const int32_t *args, int count) {
     PyObject *arguments = decode_all(machine->pool, machine->registers, args + 1, count - 1);
     if (!arguments) return -1;
-    PyObject *result = PyObject_Call(function, arguments, NULL);
+    PyObject *result = function ? PyObject_Call(function, arguments, NULL) : cat(arguments);
     Py_DECREF(arguments);
     if (!result) return -1;
     int outcome = result != Py_None && result != Py_False;
@@ -426,7 +439,13 @@ static int follow(Machine *machine, const int32_t *step) {
         case SPEND:
             machine->found++;
             machine->room--;
-            for (int i = 1; i < count; i++) machine->room -= registers[args[i]] / 2;
+            for (int i = 1; i < count; i++) {
+                PyObject *symbol = decode(machine->pool, registers[args[i]]);
+                Py_ssize_t length = symbol ? PyObject_Length(symbol) : -1;
+                Py_XDECREF(symbol);
+                if (length < 0) return -1;
+                machine->room -= length / step[1];
+            }
             if (machine->room >= 0) continue;
             PyErr_Format(PyExc_OverflowError, "%d", registers[args[0]] / 2);
             return -1;
@@ -452,7 +471,8 @@ static int follow(Machine *machine, const int32_t *step) {
             continue;
         }
         }
-        if ((outcome = recall(machine, machine->operands[step[1]], args, count)) <= 0) return outcome;
+        PyObject *function = kind == CAT ? NULL : machine->operands[step[1]];
+        if ((outcome = recall(machine, function, args, count)) <= 0) return outcome;
     }
 }
 
@@ -546,6 +566,7 @@ static PyObject *run(PyObject *module, PyObject *args) {
 PyMODINIT_FUNC PyInit__machine(void) {
     static PyMethodDef functions[] = {{"run", run, METH_VARARGS}, {NULL}};
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_machine", NULL, -1, functions};
+    if (!(nothing = PyUnicode_FromString(""))) return NULL;
     PyObject *module = PyModule_Create(&definition);
     if (module && (PyModule_AddType(module, &RelationType) || PyModule_AddType(module, &IndexType)))
         Py_CLEAR(module);

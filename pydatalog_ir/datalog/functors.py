@@ -9,8 +9,6 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-from pydatalog_ir.datalog.solution import CHARACTERS_PER_ROW
-
 
 def wrap(number: int) -> int:
     return (number + 0x80000000 & 0xFFFFFFFF) - 0x80000000
@@ -77,8 +75,7 @@ FUNCTORS: dict[str, Callable[..., Any]] = {
     "!contains": lambda part, symbol: part not in symbol,
     "match": match,
     "!match": lambda pattern, symbol: match(pattern, symbol) is False,
-    # What aggregates and the limit on rows need.
+    # What aggregates need.
     "min?": lambda least, value: value if least is None else min(least, value),
     "max?": lambda greatest, value: value if greatest is None else max(greatest, value),
-    "cost": lambda symbol: len(symbol) // CHARACTERS_PER_ROW,
 }

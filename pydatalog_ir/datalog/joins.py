@@ -10,6 +10,7 @@ from typing import Any
 from pydatalog_ir.datalog.core import Rule, mentions
 from pydatalog_ir.datalog.plan import Code
 from pydatalog_ir.datalog.schedule import Assign, Extreme, Fold, Probe, Scan, Step, binds, schedule
+from pydatalog_ir.datalog.solution import CHARACTERS_PER_ROW
 from pydatalog_ir.datalog.steps import Kind, step
 from pydatalog_ir.datalog.store import EXTREME, FUNCTION, INDEX, SCRATCH, Spec
 from pydatalog_ir.datalog.syntax import Atom, Call, Constant, Constraint, Term, Variable
@@ -85,9 +86,13 @@ class StratumWriter:
         """The register that has the term's value, after the steps that this adds to `code`."""
         if not isinstance(term, Call):
             return self._simple(term)
-        arguments = [self._value(argument, code) for argument in term.arguments]
         result = self._temporary() if result is None else result
-        code += self._call(term.operator, result, *arguments)
+        if term.operator == "cat":
+            parts = [self._value(_unwritten(part), code) for part in term.arguments]
+            code += step(Kind.CAT, 0, result, *parts)
+        else:
+            arguments = [self._value(argument, code) for argument in term.arguments]
+            code += self._call(term.operator, result, *arguments)
         return result
 
     def _call(self, name: str, result: int, *arguments: int) -> list[int]:
@@ -136,12 +141,10 @@ class StratumWriter:
         code += step(Kind.APPEND, self._own[name], *row)
         proof = row + self._row(term for atom in rule.premises for term in atom.terms)
         code += step(Kind.RECORD, self._operand((SCRATCH, self._rule, len(proof))), *proof)
-        costs = []
-        for each in steps if recursive else ():
-            if isinstance(each, Assign) and _is_concatenation(each.value):
-                costs.append(self._temporary())
-                code += self._call("cost", costs[-1], self._simple(each.variable))
-        return code + step(Kind.SPEND, 0, self._constant(self._rule), *costs) + step(Kind.END)
+        assigned = [each for each in steps if recursive and isinstance(each, Assign)]
+        built = self._row(each.variable for each in assigned if _is_concatenation(each.value))
+        code += step(Kind.SPEND, CHARACTERS_PER_ROW, self._constant(self._rule), *built)
+        return code + step(Kind.END)
 
     def _step(self, each: Step, loop: Kind = Kind.SCAN) -> list[int]:
         code: list[int] = []
@@ -196,6 +199,11 @@ def _makes_distinct_rows(rule: Rule, steps: Sequence[Step]) -> bool:
     """Does the head keep everything that tells one match from another?"""
     scanned = mentions(term for each in steps if isinstance(each, Scan) for term in binds(each))
     return scanned.keys() <= mentions([rule.head]).keys()
+
+
+def _unwritten(term: Term) -> Term:
+    """The number in `to_string(number)`, which `cat` can write by itself."""
+    return term.arguments[0] if isinstance(term, Call) and term.operator == "to_string" else term
 
 
 def _is_concatenation(term: Term) -> bool:

@@ -82,7 +82,8 @@ class _Machine:
             if kind == Kind.BLOCK:
                 self.follow(start)
                 continue
-            operand, arguments = self.operands[number], self.code[start:at]
+            operand: Any = None if kind == Kind.SPEND else self.operands[number]
+            arguments = self.code[start:at]
             values = tuple([self.registers[register] for register in arguments])
             match kind:
                 case Kind.END:
@@ -105,11 +106,13 @@ class _Machine:
                         operand.all.append(values)
                 case Kind.SPEND:
                     self.found += 1
-                    self.room -= 1 + sum(values[1:])
+                    self.room -= 1 + sum(len(symbol) // number for symbol in values[1:])
                     if self.room < 0:
                         raise OverflowError(str(values[0]))
                 case Kind.MOVE:
                     self.registers[arguments[0]] = values[1]
+                case Kind.CAT:
+                    self.registers[arguments[0]] = "".join(map(str, values[1:]))
                 case Kind.EQUAL | Kind.UNEQUAL:
                     if (values[0] == values[1]) != (kind == Kind.EQUAL):
                         return False

@@ -28,7 +28,10 @@ class Kind(IntEnum):
     RECORD = 8
     """The same, but only if proofs are recorded."""
     SPEND = 9
-    """Takes room for one row. The arguments are the rule to blame, and any further costs."""
+    """Takes room for one row, and blames the rule in the first argument if there is none.
+
+    The other arguments are symbols. Each takes one more for every `operand` characters.
+    """
     BLOCK = 10
     """The arguments are steps. Follows them, and goes on whether they fail or not."""
     MOVE = 11
@@ -42,6 +45,8 @@ class Kind(IntEnum):
     SUBTRACT = 17
     CALL = 18
     """Sets the first argument to a function of the others. Fails if that is None or False."""
+    CAT = 19
+    """Sets the first argument to the others in a row, with numbers written out."""
 
 
 def step(kind: Kind, operand: int = 0, *arguments: int) -> list[int]:

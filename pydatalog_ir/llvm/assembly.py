@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from array import array
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -25,8 +27,9 @@ _WITHOUT_RESULT = (
 )
 _STATEMENT = re.compile(
     rf"[\n{{:](?P<indent>[ \t]*+)(?:(?P<other>{NAME}(?=:)|#dbg_|uselistorder\b)"
-    rf"|%(?P<result>{NAME})\s*=|(?:{_WITHOUT_RESULT})\b)"
+    rf"|%{NAME}\s*=|(?:{_WITHOUT_RESULT})\b)"
 )
+_RESULT = re.compile(rf"%({NAME})")
 _NODE = re.compile(r"\n[ \t]*+!(\d{1,10})\s*+=\s*+([^\r\n]*+)")
 _REFERENCE = re.compile(r"!(\d{1,10})")
 _NODES = re.compile(rf"\n[ \t]*+!{NAME}\s*+=")
@@ -35,9 +38,8 @@ _OTHER_LINE = re.compile(
     rf"|[@%$^]{NAME}\s*=)"
 )
 _PARAMETER = re.compile(rf"\s%({NAME})\s*$")
-_GROUP = re.compile(r"^[ \t]*attributes\s+(#\d+)[^\n]*", re.MULTILINE)
+_GROUP = re.compile(r"\n[ \t]*+attributes\s+(#\d+)[^\n]*")
 _BRACKET = re.compile(r"[(\[{<]|([)\]}>])|(,)")
-_BRACE = re.compile(r"[{}]")
 _ESCAPE = re.compile(rb"\\([0-9a-fA-F]{2}|\\)")
 
 
@@ -55,11 +57,13 @@ class Definition(NamedTuple):
     start: int
     header_end: int
     parameters: list[tuple[int, int]]
-    instructions: list[Instruction]
+    instructions: Sequence[int] = ()
+    """Where each starts."""
+    ends: Sequence[int] = ()
 
     @property
     def end(self) -> int:
-        return self.instructions[-1].end if self.instructions else self.header_end
+        return self.ends[-1] if self.ends else self.header_end
 
 
 def unquote(name: str) -> str:
@@ -98,11 +102,23 @@ class Assembly:
         return {int(number): text for number, text in _NODE.findall(self.text)}
 
     @cached_property
-    def ends(self) -> dict[int, int]:
-        """Where each header and each instruction ends, by where it starts."""
-        own = self.definitions.values()
-        ends = {start: end for each in own for start, end, _ in each.instructions}
-        return ends | {each.start: each.header_end for each in own}
+    def _in_order(self) -> tuple[list[int], list[Definition]]:
+        found = sorted(self.definitions.values(), key=lambda each: each.start)
+        return [each.start for each in found], found
+
+    def at(self, offset: int) -> tuple[Definition, Instruction]:
+        """The definition around an offset, and the instruction there, or else its header."""
+        starts, definitions = self._in_order
+        own = definitions[bisect_right(starts, offset) - 1]
+        if not (count := bisect_right(own.instructions, offset)):
+            return own, Instruction(own.start, own.header_end, "")
+        start = own.instructions[count - 1]
+        return own, Instruction(start, own.ends[count - 1], self.result(start))
+
+    def result(self, start: int) -> str:
+        """The name that the instruction here gives its value."""
+        found = _RESULT.match(self.text, start)
+        return found[1] if found else ""
 
     def node(self, written: str) -> str:
         """The text of a node that is written out, or is a reference such as `!12`."""
@@ -134,11 +150,11 @@ class Assembly:
             parameters, position = self._items(match.end()) if match[1] else ([], match.end())
             if match[1] == "define" and (opener := self.code.find("{", position)) >= 0:
                 position = self._closer(opener)
-                yield Definition(name, start, opener, parameters, self._body(opener, position))
+                yield Definition(name, start, opener, parameters, *self._body(opener, position))
             else:
                 following = _TOP_LEVEL.search(self.code, position)
                 assert following
-                yield Definition(name, start, following.start(), parameters, [])
+                yield Definition(name, start, following.start(), parameters)
 
     def _items(self, start: int) -> tuple[list[tuple[int, int]], int]:
         """The items of the list that starts here, and where it ends."""
@@ -154,23 +170,26 @@ class Assembly:
         return found, len(self.code)
 
     def _closer(self, opener: int) -> int:
-        depth = 0
-        for match in _BRACE.finditer(self.code, opener):
-            depth += 1 if match[0] == "{" else -1
-            if depth == 0:
-                return match.start()
+        depth, position = 0, opener
+        while (closer := self.code.find("}", position)) >= 0:
+            if not (depth := depth + self.code.count("{", position, closer) - 1):
+                return closer
+            position = closer + 1
         return len(self.code)
 
-    def _body(self, start: int, end: int) -> list[Instruction]:
+    def _body(self, start: int, end: int) -> tuple[Sequence[int], Sequence[int]]:
         """An instruction runs until the next statement, which may be several lines on."""
-        code, text, found = self.code, self.text, []
-        for match in reversed([*_STATEMENT.finditer(code, start, end)]):
-            if match.lastgroup != "other":
-                first = match.end("indent")
-                last = first + len(code[first:end].rstrip())
-                found.append(Instruction(first, last, text[slice(*match.span("result"))]))
-            end = match.start()
-        return found[::-1]
+        code, starts, ends, within = self.code, array("i"), array("i"), False
+        for match in _STATEMENT.finditer(code, start, end):
+            if within:
+                ends.append(match.start())
+            if within := match.lastgroup != "other":
+                starts.append(match.end(1))
+        ends.extend([end] * within)
+        for at, last in enumerate(ends):
+            if code[last - 1].isspace():
+                ends[at] = starts[at] + len(code[starts[at] : last].rstrip())
+        return starts, ends
 
 
 def _node_spans(text: str) -> Iterator[tuple[int, int]]:

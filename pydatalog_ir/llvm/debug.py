@@ -37,7 +37,7 @@ def _chain(assembly: Assembly, node: str, link: str) -> Iterator[dict[str, str]]
 
 def location(assembly: Assembly, start: int) -> str:
     """The node that is attached to the instruction or the header that starts here."""
-    found = _LOCATION.search(assembly.code, start, assembly.ends[start])
+    found = _LOCATION.search(assembly.code, start, assembly.at(start)[1].end)
     return assembly.written(found, 1) if found else ""
 
 

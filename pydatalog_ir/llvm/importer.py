@@ -115,7 +115,8 @@ def import_llvm(source: Source, bitcode: bytes | None, focus: Focus | None) -> I
     if focus and simplify.is_worthwhile(assembly, focus):
         given = prepared(assembly, left_out.declarations, simplify.permissions(assembly, focus))
         smaller, _ = tools.run("opt", simplify.OPTIONS, given.encode(), source.name)
-        if smaller and (output := tools.run("mlir-translate", _OPTIONS, smaller, source.name)[0]):
+        options = [*_OPTIONS, "--disable-auto-upgrade-debug-info"]  # That would verify it again.
+        if smaller and (output := tools.run("mlir-translate", options, smaller, source.name)[0]):
             imported = Imported(restored(output, assembly), assembly, bitcode)
             imported.simplified = True
             return imported

@@ -71,7 +71,7 @@ def _renamed_callees(assembly: Assembly) -> Iterator[tuple[str, str]]:
         return
     groups = assembly.groups_with(word)
     for function in assembly.definitions.values():
-        for start, end, _ in function.instructions:
+        for start, end in zip(function.instructions, function.ends, strict=True):
             marked = word in text[start:end] or groups & {*re.findall(r"#\d+", code[start:end])}
             if marked and (callee := GLOBAL.search(code, start, end)):
                 yield unquote(assembly.written(callee, 1)), "enzyme_math"

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from pydatalog_ir.edits import Edit, apply
+from pydatalog_ir.edits import Change, Edit, apply
 from pydatalog_ir.graphs import closure
 from pydatalog_ir.llvm.assembly import GLOBAL, Assembly, Definition, unquote
 from pydatalog_ir.llvm.metadata import references
@@ -23,13 +23,17 @@ _COMPUTED_ALIAS = re.compile(
 _ATTACHED = r"![A-Za-z_][\w.-]*+\s++(?:distinct\s+)?!"
 _ATTACHMENTS = re.compile(rf",\s*+{_ATTACHED}")
 _ATTACHMENT = re.compile(rf"(?:,\s*+)?{_ATTACHED}(?:\d+|\{{[^\n]*?\}}+|\w+\([^\n]*\))")
+_HEADER = re.compile(
+    r"(?:(?:;|source_filename|target ).*\n)*?target triple.*\n(?=\n(?:;.*\n)*[%@$d])"
+)
+"""What LLVM prints before its first empty line."""
 _RECORD = re.compile(r"#dbg_\w+\(.*")
 _OPERAND = re.compile(r'metadata\s+!(?:"(_+)"|(\d+))')
 
 
 def prepared(assembly: Assembly, declarations: Sequence[str], changes: Iterable[Edit] = ()) -> str:
     text = assembly.text
-    edits = [*_expanded_aliases(assembly), *changes]
+    edits: list[Change] = [*_expanded_aliases(assembly), *changes]
     edits += (_erased(text, *span) for span in assembly.left_out)
     markers, nodes = set(), set()
     for match in _OPERAND.finditer(assembly.code):
@@ -46,13 +50,19 @@ def prepared(assembly: Assembly, declarations: Sequence[str], changes: Iterable[
     for definition in assembly.definitions.values():
         edits += _tags(assembly, definition, scope)
     file = f'file: !DIFile(filename: "{TAG}", directory: "")'
+    unit = f"!{scope + 1} = distinct !DICompileUnit(language: DW_LANG_C, {file})"
+    own = (
+        f"{unit} !{scope} = distinct !DISubprogram({file}, unit: !{scope + 1}, isDefinition: true)"
+    )
+    # LLVM reads the tags much faster if their scope comes before them.
+    if header := _HEADER.match(text):
+        edits.append(Edit(header.end(), header.end(), own))
     lines = [
         apply(text, edits),
+        "" if header else own,
         *declarations,
         *(f"@{name} = external global i32" for name in sorted(markers - {*assembly.definitions})),
         *(f"!{n} = {assembly.nodes[n]}" for n in sorted(nodes) if n in assembly.nodes),
-        f"!{scope} = distinct !DISubprogram({file}, unit: !{scope + 1}, isDefinition: true)",
-        f"!{scope + 1} = distinct !DICompileUnit(language: DW_LANG_C, {file})",
         f'!{scope + 2} = !{{i32 2, !"Debug Info Version", i32 3}}',
         f"!llvm.dbg.cu = !{{!{scope + 1}}}",
         f"!llvm.module.flags = !{{!{scope + 2}}}",
@@ -77,18 +87,18 @@ def _expanded_aliases(assembly: Assembly) -> Iterator[Edit]:
                 yield Edit(*use.span(), expression)
 
 
-def _tags(assembly: Assembly, definition: Definition, scope: int) -> Iterator[Edit]:
+def _tags(assembly: Assembly, definition: Definition, scope: int) -> Iterator[Change]:
     """Also takes out what is attached to the definition, and its debug records."""
     code, text, span = assembly.code, assembly.text, (definition.header_end, definition.end)
     for match in _ATTACHMENT.finditer(code, definition.start, definition.header_end):
         yield _erased(text, *match.span())
     yield from (Edit(*match.span()) for match in _RECORD.finditer(code, *span))
     has_calls = code.find("@llvm.dbg.", *span) >= 0
-    for start, end, _ in definition.instructions:
+    for start, end in zip(definition.instructions, definition.ends, strict=True):
         tag = f", !dbg !DILocation(line: {start}, scope: !{scope})"
         if has_calls and code.find("@llvm.dbg.", start, end) >= 0:
             yield _erased(text, start, end)
-        elif attached := _ATTACHMENTS.search(code, start, end):
-            yield Edit(attached.start(), end, tag + "\n" * text.count("\n", attached.start(), end))
+        elif "!" in code[start:end] and (attached := _ATTACHMENTS.search(code, start, end)):
+            yield attached.start(), end, tag + "\n" * text.count("\n", attached.start(), end)
         else:
-            yield Edit(end, end, tag)
+            yield end, end, tag

@@ -71,7 +71,6 @@ def _marked(header: str, marks: dict[str, str]) -> str:
 
 def _definition(lines: list[str], own: Definition, assembly: Assembly, found: Restored) -> str:
     """The lines with no tags, and with the assembly's names. Their origins are added to `found`."""
-    results = {start: result for start, _, result in own.instructions}
     values = {name: f"%arg{n}" for n, name in enumerate(assembly.parameter_names(own))}
     """The value that stands for each name of the assembly."""
     origins = found.origins
@@ -81,14 +80,14 @@ def _definition(lines: list[str], own: Definition, assembly: Assembly, found: Re
         if line.startswith("  ^"):
             for value, _, location in _BLOCK_ARGUMENT.findall(line):
                 if tag := _TAG.match(location):
-                    values[results.get(int(tag[1]), "")] = value
+                    values[assembly.result(int(tag[1]))] = value
             lines[index] = _BLOCK_ARGUMENT.sub(r"\1\2", line)
         elif (zero := line.find("\0")) >= 0:
             lines[index] = line[: line.rfind(" loc(", 0, zero)]
             if callers:
                 found.callers[len(origins)] = callers
             elif line.startswith("    %"):
-                values[results.get(origin, "")] = line[4 : line.find(" ", 4)]
+                values[assembly.result(origin)] = line[4 : line.find(" ", 4)]
             for earlier in range(1, index) if line.startswith("    ]") else ():
                 origins[-earlier] = origin  # A switch has its tag on its last line.
                 if lines[index - earlier].endswith("["):

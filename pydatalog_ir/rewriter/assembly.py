@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import count
@@ -76,14 +75,7 @@ class AssemblyEditor:
 
     def find(self, op: TextOp) -> tuple[Definition, Instruction]:
         """The instruction that an op was imported from, and its function."""
-        origin = self.source.origin(op.start)
-        function = self._functions[bisect_right(self._functions, origin, key=lambda f: f.start) - 1]
-        at = bisect_right(function.instructions, origin, key=lambda i: i.start) - 1
-        return function, function.instructions[at]
-
-    @cached_property
-    def _functions(self) -> list[Definition]:
-        return [each for each in self.assembly.definitions.values() if each.instructions]
+        return self.assembly.at(self.source.origin(op.start))
 
     def address(self, name: str, like: str) -> str:
         """The operand for a function, or for a marker, which is declared if it has to be."""
@@ -167,7 +159,7 @@ class _Writer(CallWriter):
         self.lines.append(f"store {spelled(type)} {value}, {pointer} {address}, align 1")
 
     def cast(self, value: str, type: Layout, to: Layout) -> str:
-        name, entry = f"%{self.editor.fresh('derivative')}", self.function.instructions[0].start
+        name, entry = f"%{self.editor.fresh('derivative')}", self.function.instructions[0]
         room = (
             f"{name} = alloca i8, i32 {max(type.size, to.size)}, align {max(type.align, to.align)}"
         )
