@@ -65,7 +65,7 @@ def run(
     relations = _Relations(store, wanted)
     if proofs:
         return ProvedSolution(relations, clauses, store, rules, stated)
-    return Solution(relations, None, clauses)
+    return Solution(relations, profile=clauses)
 
 
 def _needed(stages: list[Stage], wanted: Collection[str]) -> list[tuple[Stage, set[Spec]]]:

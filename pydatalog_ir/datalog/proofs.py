@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -40,7 +40,7 @@ class ProvedSolution(Solution):
         stated: Mapping[str, Mapping[Row, int]],
     ) -> None:
         """`stated` has the rows that are written in the rules, each with its rule's number."""
-        super().__init__(relations, None, profile)
+        super().__init__(relations, profile=profile)
         self._store, self._rules, self._stated = store, rules, stated
         self._matches: defaultdict[str, list[Matches]] = defaultdict(list)
         for spec in store:
@@ -52,8 +52,8 @@ class ProvedSolution(Solution):
                 found = Matches(store, spec, Origin(*origin), names, [*pairwise(ends)])
                 self._matches[head].append(found)
 
-    def matches(self, relation: str) -> Iterator[Matches]:
-        return iter(self._matches[relation])
+    def matches(self, relation: str) -> Sequence[Matches]:
+        return self._matches[relation]
 
     def starting_with(self, relation: str, prefix: Row) -> Sequence[Row]:
         """Those rows of a wanted relation, in the order of derivation."""

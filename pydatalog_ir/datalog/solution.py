@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pydatalog_ir.errors import InputError
@@ -54,14 +54,8 @@ class ClauseProfile(NamedTuple):
 class Solution(Mapping[str, Collection[Row]]):
     """The rows of each wanted relation."""
 
-    def __init__(
-        self,
-        relations: Facts,
-        derive: Callable[[str, Row], Derivation | None] | None = None,
-        profile: Sequence[ClauseProfile] = (),
-    ) -> None:
+    def __init__(self, relations: Facts, *, profile: Sequence[ClauseProfile] = ()) -> None:
         self._relations = relations
-        self._derive = derive
         self.profile = profile
 
     def __getitem__(self, relation: str) -> Collection[Row]:
@@ -75,9 +69,7 @@ class Solution(Mapping[str, Collection[Row]]):
 
     def derivation(self, relation: str, row: Row) -> Derivation | None:
         """How a row was first derived, or None if it was not: it is an input fact, or false."""
-        if self._derive is None:
-            raise ValueError("derivations are recorded only with proofs=True")
-        return self._derive(relation, row)
+        raise ValueError("derivations are recorded only with proofs=True")
 
 
 def check_inputs(facts: Facts, inputs: Container[str], file: str) -> None:

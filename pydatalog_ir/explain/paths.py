@@ -41,7 +41,7 @@ class Step(NamedTuple):
     """The argument of `op` that is meant."""
 
 
-EDGES = {"flow": "flow", "known_flow": "flow", "enters": "enters", "emerges": "emerges"}
+_EDGES = {"flow": "flow", "known_flow": "flow", "enters": "enters", "emerges": "emerges"}
 _FORWARD = ("varied", "varied_by", "known_varied_by")
 _CALLS = ("through_call", "known_call")
 _SUMMARIES = ("reaches", "known_reaches")
@@ -52,13 +52,13 @@ def order(relation: str, premises: Sequence[str]) -> list[int]:
     if relation in _CALLS:
         inner = (name for name in premises if name in _SUMMARIES)
         return [premises.index(name) for name in ("enters", *inner, "emerges")]
-    last = [at for at, name in enumerate(premises) if name in EDGES or name in _CALLS]
+    last = [at for at, name in enumerate(premises) if name in _EDGES or name in _CALLS]
     rest = [at for at, name in enumerate(premises) if name == relation]
     return [*rest, *last] if relation in _FORWARD else [*last, *rest]
 
 
 def part_of(relation: str, row: Row) -> Goal | Hop:
-    return Hop(EDGES[relation], row) if relation in EDGES else Goal(relation, row)
+    return Hop(_EDGES[relation], row) if relation in _EDGES else Goal(relation, row)
 
 
 def parts(evidence: Evidence, goal: Goal) -> list[Goal | Hop]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from pydatalog_ir.explain.answer import Found
+from pydatalog_ir.explain.answer import Answer, Found
 from pydatalog_ir.explain.evidence import VALUES, Evidence
 from pydatalog_ir.explain.page.listing import Listing
 from pydatalog_ir.explain.page.pieces import Pieces
@@ -62,7 +62,7 @@ class _Module:
             [evidence.functions[site]],
             lambda name: (callee for _, callee in evidence.rows("call_graph", name)),
         )
-        return {self._row(Step("", self.facts.symbols[name])) for name in names}
+        return {self.listing.row_of(self.facts.symbols[name].start) for name in names}
 
     def _home(self, op: TextOp) -> int:
         return self.listing.row_of(function_of(op).start)
@@ -100,41 +100,30 @@ class _Module:
             yield shown, row_of(op.start), home, *[name] * (name != shown)
 
     def item(self, found: Found) -> Json:
-        rows = found.answer.rows(self.debug)
-        return {
-            "code": f"{found.kind}, {self.findings.names.line(found.op)}",
-            "headline": found.answer.headline,
-            "steps": [row if isinstance(row, int) else self.pieces.step(row) for row in rows],
-            "remarks": found.answer.shown_remarks(),
-        }
+        code = f"{found.kind}, {self.findings.names.line(found.op)}"
+        return {"code": code, **self._told(found.answer)}
 
-    def _row(self, step: Step) -> int:
-        return self.listing.row_of(step.op.start)
+    def _told(self, answer: Answer) -> Json:
+        rows = answer.rows(self.debug)
+        return {
+            "headline": answer.headline,
+            "steps": [row if isinstance(row, int) else self.pieces.step(row) for row in rows],
+            "remarks": answer.shown_remarks(),
+        }
 
     def _site(self, number: int) -> Json:
         site, report = self.findings.problem.sites[number], self.findings.sites[number]
         listed, names = [], self.findings.names
         for (slot, _), verdict in zip(site.slots(), report.args + report.rets, strict=True):
-            answer, value = why_slot(self.evidence, number, slot), argument(site, slot)
-            rows = answer.rows(self.debug)
-            listed.append(
-                {
-                    **vars(verdict),
-                    "slot": slot,
-                    "value": self.listing.numbers.get(id(value)),
-                    "headline": answer.headline,
-                    "steps": [
-                        row if isinstance(row, int) else self.pieces.step(row) for row in rows
-                    ],
-                    "remarks": answer.shown_remarks(),
-                }
-            )
+            value = self.listing.numbers.get(id(argument(site, slot)))
+            told = self._told(why_slot(self.evidence, number, slot))
+            listed.append({**vars(verdict), "slot": slot, "value": value, **told})
         return {
             "title": f"{names.callee(site)}, {site.mode} mode, {names.line(site.op)}",
             "call": self.pieces.step(Step("site", site.op)),
             "help": [*marker_changes(site, report)],
             "runs": sorted(self._runs[number]),
-            "row": self._row(Step("", site.callee)),
+            "row": self.listing.row_of(site.callee.start),
             "runtime": report.runtime_activity,
             "slots": listed,
             "edges": self._edges(number),

@@ -45,11 +45,11 @@ class Listing:
 
         for op in self.ops:
             own = found[op.start] = known((*op.operands, *op.results))
-            for number, block in enumerate(op.blocks() if op.region_spans else ()):
-                own += known(block.args) if number == 0 else []
-                if text[block.start] == "^":
-                    found[block.start] = known(block.args)
-            found |= {end: own for _, end in op.region_spans}
+            if op.region_spans:
+                blocks = [*op.blocks()]
+                own += known(argument for block in blocks[:1] for argument in block.args)
+                found |= {b.start: known(b.args) for b in blocks if text[b.start] == "^"}
+                found |= {end: own for _, end in op.region_spans}
         return found
 
     def _rows(self, lines: list[tuple[int, int]]) -> Iterator[list[Any]]:
