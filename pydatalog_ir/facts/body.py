@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from pydatalog_ir.facts.symbols import Symbols
-from pydatalog_ir.facts.tables import Facts
+from pydatalog_ir.facts.tables import Facts, Row
 from pydatalog_ir.reader import TextOp, Value, layout_of
 from pydatalog_ir.reader.syntax import Malformed
 from pydatalog_ir.reader.types import UNKNOWN, Layout
@@ -25,6 +26,7 @@ class Body:
         self.block = -1
         """The block of the op that is being stated."""
         self._nodes: dict[int, Nodes] = {}
+        self._rows = facts.relations
 
     def new_op(self, op: TextOp, name: str, block: int) -> int:
         number = len(self.facts.ops)
@@ -36,38 +38,28 @@ class Body:
         found = self._nodes.get(id(value))
         if found is None:
             known = self.facts.values
-            found = self._nodes[id(value)] = self.new_nodes(f"v{len(known)}", value.type.layout)
+            found = self._nodes[id(value)] = self.new_nodes(f"v{len(known)}", layout_of(value))
             known.append(value)
         return found
 
     def new_nodes(self, name: str, layout: Layout) -> Nodes:
-        if layout.kind == "float" and len(layout.lanes) == 1:
-            return (name,)
         if layout is UNKNOWN:
             self.add("untyped", name)
             return (name,) * self.module.types.most_lanes
-        single = len(layout.lanes) == 1
-        found = (name,) if single else tuple(f"{name}.{n}" for n in range(len(layout.lanes)))
-        for node, (_, part) in zip(found, layout.lanes, strict=True):
-            if (
-                part.family in ("struct", "array", "vector", "tensor", "tuple")
-                and part.kind != "float"
-            ):
-                self.add("aggregate", node)
-            if part.kind in ("int", "bool"):
-                self.add("integer", node, (part.element or part).bits or 8 * part.size)
-            elif part.kind != "float":
-                self.add("pointer" if part.kind == "pointer" else "untyped", node)
+        suffixes, kinds = _lanes(layout)
+        found = tuple([name + suffix for suffix in suffixes]) if suffixes else (name,)
+        for relation, lane, more in kinds:
+            self._rows[relation].append((found[lane], *more))
         return found
 
     def list_values(self, relation: str, owner: int | str, listed: Iterable[Nodes]) -> None:
-        rows = self.facts.relations[relation]
+        rows = self._rows[relation]
         for position, nodes in enumerate(listed):
             for lane, node in enumerate(nodes):
                 rows.append((owner, position, lane, node))
 
     def operands_and_results(self, op: TextOp, number: int) -> None:
-        nodes, rows = self.nodes, self.facts.relations
+        nodes, rows = self.nodes, self._rows
         shortest, longest = 1 << 30, 0
         for relation, listed in (("operand", op.operands), ("result", op.results)):
             append = rows[relation].append
@@ -83,7 +75,9 @@ class Body:
             self.add("ragged", number)
 
     def require_match(self, given: Iterable[Value], wanted: list[Layout], what: str) -> None:
-        layouts = [layout_of(value) for value in given]
+        layouts = [*map(layout_of, given)]
+        if layouts == wanted:
+            return
         if len(layouts) != len(wanted):
             raise Malformed(f"{len(layouts)} values are given for the {len(wanted)} {what}")
         for position, (have, want) in enumerate(zip(layouts, wanted, strict=True)):
@@ -91,3 +85,18 @@ class Body:
                 raise Malformed(
                     f"value {position} does not have the type of its place in the {what}"
                 )
+
+
+@lru_cache(maxsize=4096)
+def _lanes(layout: Layout) -> tuple[list[str], list[tuple[str, int, Row]]]:
+    """The suffix of each lane, if there are several; and each relation that a lane's node is in."""
+    kinds: list[tuple[str, int, Row]] = []
+    for lane, (_, part) in enumerate(layout.lanes):
+        if part.family in ("struct", "array", "vector", "tensor", "tuple") and part.kind != "float":
+            kinds.append(("aggregate", lane, ()))
+        if part.kind in ("int", "bool"):
+            kinds.append(("integer", lane, ((part.element or part).bits or 8 * part.size,)))
+        elif part.kind != "float":
+            kinds.append(("pointer" if part.kind == "pointer" else "untyped", lane, ()))
+    count = len(layout.lanes)
+    return [f".{lane}" for lane in range(count) if count > 1], kinds

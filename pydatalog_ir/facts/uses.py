@@ -43,9 +43,7 @@ def _unused(site: Site, used: Callable[[Value], bool]) -> Iterator[tuple[str, st
         )
         for user in (cast(TextOp, use.operation) for use in result.uses):
             picks = apart and user.name == "llvm.extractvalue"
-            read.update(
-                details.bracketed(user.form, "position")[:1] if picks else range(len(parts))
-            )
+            read.update(details.bracketed(user.form)[:1] if picks else range(len(parts)))
     for index, name in enumerate(parts):
         if index not in read and name in types and types[name].kind == "float":
             yield name, "derivative"

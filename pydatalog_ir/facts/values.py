@@ -107,7 +107,7 @@ def _member_lanes(op: TextOp, whole: Value) -> range | None:
     if layout is UNKNOWN or len(layout.lanes) == 1:
         return None
     first = 0
-    for index in details.bracketed(op.form, "position"):
+    for index in details.bracketed(op.form):
         inner = layout.member(index)[1]
         if layout.fields:
             first += sum(len(field.lanes) for _, field in layout.fields[:index])
@@ -172,7 +172,7 @@ def _extract_element(body: Body, op: TextOp, number: int) -> None:
 
 def _shuffle(body: Body, op: TextOp, number: int) -> None:
     left, right = _operands(body, op, 2)
-    mask, count = details.bracketed(op.form, "mask"), len(body.nodes(op.results[0]))
+    mask, count = details.bracketed(op.form), len(body.nodes(op.results[0]))
     layouts = [layout_of(value) for value in op.operands]
     if len(mask) == count and all(layout.shape == (len(layout.lanes),) for layout in layouts):
         _parts(body, op, number, ((left + right)[n : n + 1] for n in mask))

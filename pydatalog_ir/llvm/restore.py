@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from itertools import groupby
 from typing import NamedTuple
 
 from pydatalog_ir.llvm.assembly import Assembly, Definition
@@ -17,7 +15,8 @@ _TAG = re.compile(r"\x00(\d+)")
 _BLOCK_ARGUMENT = re.compile(r"(%\w+)(: .*?) loc\((.*?)\)(?=, %|\):)")
 _UNTAGGED = re.compile(r' loc\((?:unknown|"[^"]*"(?::\d+:\d+)?)\)')
 _SYMBOL = re.compile(rf"  llvm\.(?:func|mlir\.(?:global|alias|ifunc)) [^@]*({syntax.SYMBOL})")
-_VALUE = re.compile(rf"({syntax.STRING}|%\w+)")
+_VALUE = re.compile(r"(%\$\w+)", re.ASCII)
+_TOP_LEVEL = re.compile(r"\n(?!   |  [\^}])")
 _NOT_IN_NAMES = re.compile(r"[^-\w.]+", re.ASCII)
 
 
@@ -32,33 +31,22 @@ class Restored(NamedTuple):
 def restored(imported: bytes, assembly: Assembly) -> Restored:
     if scope := _SCOPE.search(imported):  # Each tag repeats it, and the printer escapes a zero.
         imported = imported.replace(scope[0], b"\0")
-    lines = _UNTAGGED.sub("", imported.decode(errors="replace")).split("\n")
     marks, texts, found = marks_of(assembly), [], Restored("", [], {})
-    for definition, group in groupby(_owned(lines, assembly), lambda pair: pair[0]):
-        own = [line for _, line in group]
-        if definition is None:
-            texts += own
-            found.origins.extend([0] * len(own))
+    for text in _TOP_LEVEL.split(_UNTAGGED.sub("", imported.decode(errors="replace"))):
+        lines, symbol = text.split("\n"), _SYMBOL.match(text)
+        if not (own := symbol and assembly.definitions.get(syntax.unquote(symbol[1]))):
+            texts.append(text)
+            found.origins.extend([0] * len(lines))
             continue
-        if definition.name in marks:
-            own[0] = _marked(own[0], marks[definition.name])
-        texts.append(_definition(own, definition, assembly, found))
+        if own.name in marks:
+            lines[0] = _marked(lines[0], marks[own.name])
+        texts.append(_definition(lines, own, assembly, found))
     return found._replace(text="\n".join(texts))
 
 
 def spelled(name: str) -> str:
     """A value of the assembly, as the imported text calls it."""
     return "%" + (name if name.isdecimal() else _NOT_IN_NAMES.sub("_", name.strip('"')))
-
-
-def _owned(lines: list[str], assembly: Assembly) -> Iterator[tuple[Definition | None, str]]:
-    """Each line, with the function or the global that it is part of."""
-    owner = None
-    for line in lines:
-        if not line.startswith(("   ", "  ^", "  }")):
-            symbol = _SYMBOL.match(line)
-            owner = assembly.definitions.get(syntax.unquote(symbol[1])) if symbol else None
-        yield owner, line
 
 
 def _marked(header: str, marks: dict[str, str]) -> str:
@@ -75,28 +63,37 @@ def _definition(lines: list[str], own: Definition, assembly: Assembly, found: Re
     """The value that stands for each name of the assembly."""
     origins = found.origins
     for index, line in enumerate(lines):
+        text, _, tags = line.partition("\0")
         # A constant has no tag, and takes its function's place. So does what LLVM has merged.
-        origin, *callers = [int(tag) for tag in _TAG.findall(line) if tag != "0"] or [own.start]
-        if line.startswith("  ^"):
+        origin = tags and int(tags[: tags.find(":")])
+        callers: list[int] = []
+        if "\0" in tags:
+            origin, *callers = [int(tag) for tag in _TAG.findall(line) if tag != "0"] or [0]
+        origins.append(origin := origin or own.start)
+        if not tags:
+            continue
+        if (start := text[:5]) == "  ^bb":
             for value, _, location in _BLOCK_ARGUMENT.findall(line):
                 if tag := _TAG.match(location):
                     values[assembly.result(int(tag[1]))] = value
             lines[index] = _BLOCK_ARGUMENT.sub(r"\1\2", line)
-        elif (zero := line.find("\0")) >= 0:
-            lines[index] = line[: line.rfind(" loc(", 0, zero)]
-            if callers:
-                found.callers[len(origins)] = callers
-            elif line.startswith("    %"):
-                values[assembly.result(origin)] = line[4 : line.find(" ", 4)]
-            for earlier in range(1, index) if line.startswith("    ]") else ():
-                origins[-earlier] = origin  # A switch has its tag on its last line.
-                if lines[index - earlier].endswith("["):
-                    break
-        origins.append(origin)
+            continue
+        lines[index] = text[: text.rfind(" loc(")]
+        if callers:
+            found.callers[len(origins) - 1] = callers
+        elif start == "    %":
+            values[assembly.result(origin)] = text[4 : text.find(" ", 4)]
+        if start == "    ]":  # A switch has its tag on its last line.
+            first = next((n for n in range(index, 0, -1) if lines[n].endswith("[")), 1)
+            origins[first - index - 1 :] = [origin] * (index + 1 - first)
     unique = {spelled(name): value for name, value in values.items() if name}
-    names = {value: name for name, value in unique.items()}
-    parts = _VALUE.split("\n".join(lines))
-    parts[1::2] = [
-        names.get(part) or (part if part[0] == '"' else f"%${part[1:]}") for part in parts[1::2]
-    ]
-    return "".join(parts)
+    return _renamed("\n".join(lines), {f"%${value[1:]}": name for name, value in unique.items()})
+
+
+def _renamed(text: str, names: dict[str, str]) -> str:
+    """Each `%n` becomes `%$n`, and then what `names` has for that."""
+    pieces = text.split('"')  # Within a string, the printer escapes a quote as a number.
+    parts = _VALUE.split('"'.join(pieces[::2]).replace("%", "%$"))
+    parts[1::2] = map(names.get, parts[1::2], parts[1::2])
+    pieces[::2] = "".join(parts).split('"')
+    return '"'.join(pieces)

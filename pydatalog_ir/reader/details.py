@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import cast
 
 from pydatalog_ir.reader import syntax
-from pydatalog_ir.reader.forms import Form, TextType
+from pydatalog_ir.reader.forms import Form, TextType, once
 from pydatalog_ir.reader.ir import Module, TextOp, Value
 from pydatalog_ir.reader.results import trailing_types
 from pydatalog_ir.reader.syntax import Malformed
@@ -26,22 +25,9 @@ COMPARISONS = {"arith.cmpi", "llvm.icmp", "stablehlo.compare"}
 _PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
 _DYNAMIC_INDEX = -(1 << 31)
 _NUMBER = re.compile(r"\s*\(?\s*(?:dense<)?(-?\d{1,30}|true|false)(?![\w.,])")
-T = TypeVar("T")
 
 
-def _once(read: Callable[[Form, Module], T]) -> Callable[[Form, Module], T]:
-    """Reads each form once, however many ops have it."""
-
-    def known(form: Form, module: Module) -> T:
-        if (key := (read, form)) not in module.details:
-            module.details[key] = read(form, module)
-        found: T = module.details[key]
-        return found
-
-    return known
-
-
-@_once
+@once
 def literal(form: Form, module: Module) -> int | None:
     """An integer constant, or the value of a splat. It is signed, but `true` is 1."""
     layout = cast(TextType, form.result_types[0]).layout
@@ -71,6 +57,7 @@ def literal_of(value: Value, module: Module) -> int | None:
     return None
 
 
+@once
 def predicate(form: Form) -> str:
     """An integer comparison's predicate, in LLVM's words; empty if it is not one."""
     if form.name == "stablehlo.compare":
@@ -84,6 +71,7 @@ def predicate(form: Form) -> str:
     return next((word for word in re.findall(r"\w+", written) if word in _PREDICATES), "")
 
 
+@once
 def symbol_paths(form: Form) -> list[tuple[str, ...]]:
     """Every symbol that an op names, in any attribute."""
     if "@" not in form.text:
@@ -102,21 +90,23 @@ def case_values(form: Form) -> list[int] | None:
     return found if fits else None
 
 
-def bracketed(form: Form, key: str) -> list[int]:
-    """The numbers that the custom form writes in square brackets."""
+@once
+def bracketed(form: Form) -> list[int]:
+    """The position of a member, or the mask of a shuffle."""
+    key = "mask" if form.name == "llvm.shufflevector" else "position"
     return syntax.integers(form.attribute(key, lambda text: syntax.group(text, "[")))
 
 
 def member(layout: Layout, form: Form) -> tuple[int, Layout]:
     """The offset and type of the member that insertvalue or extractvalue names."""
     offset = 0
-    for index in bracketed(form, "position"):
+    for index in bracketed(form):
         start, layout = layout.member(index)
         offset += start
     return offset, layout
 
 
-@_once
+@once
 def element_offset(form: Form, module: Module) -> tuple[int, list[tuple[int, int]]]:
     """A getelementptr's constant offset, and the operand position and scale of each other index."""
     written = form.attribute(
@@ -162,7 +152,7 @@ def constant_offset(op: TextOp, module: Module) -> int | None:
     return total if op.operands else None
 
 
-@_once
+@once
 def affine_subscripts(form: Form, module: Module) -> list[tuple[int | None, int | None]]:
     """For each subscript of an affine access: its constant, or which index operand it is."""
     if form.generic:

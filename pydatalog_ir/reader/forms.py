@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from xdsl.ir import Attribute
 from xdsl.ir import TypeAttribute as XdslType
@@ -19,8 +19,8 @@ from pydatalog_ir.reader.types import Layout, Types
 if TYPE_CHECKING:
     from xdsl.printer import Printer
 
-PLACEHOLDER = "@_"
-"""Stands for the symbol after an op's name, so that calls of different functions read alike."""
+P = ParamSpec("P")
+T = TypeVar("T")
 
 _SWAPPED = ("llvm.insertvalue", "llvm.insertelement", "llvm.intr.vacopy", "omp.atomic.read")
 _SYMBOL_KEYS = ("callee", "fn", "global_name", "kernel", "name", "value")
@@ -63,7 +63,9 @@ class Form:
         self.name = name.strip('"')
         self.text = text
         self.prototype = self
-        """The form that this one differs from only in its symbol."""
+        """The form that this one differs from only in the symbol or the float that starts it."""
+        self.details: dict[object, Any] = {}
+        """What the functions that are marked `once` have read."""
         self.result_types = tuple(map(type_of, result_types(name, text, results, types)))
         code = re.sub(syntax.STRING, "", text)
         self.successors = tuple(int(n) for n in re.findall(r"\^(\d+)", code))
@@ -80,14 +82,15 @@ class Form:
         self.for_enzyme = self.name.startswith("enzyme.") or bool(_FOR_ENZYME.search(text))
         self._check()
 
-    def naming(self, symbol: str) -> Form:
-        """This form, with `symbol` for its PLACEHOLDER."""
+    def variant(self, placeholder: str, word: str) -> Form:
+        """This form, with a symbol or a float in the place of its `placeholder`."""
         form = object.__new__(Form)
         form.__dict__.update(self.__dict__)
-        form.text = self.text.replace(PLACEHOLDER, symbol, 1)
-        form.symbol = (symbol[1:],)
-        form.defines = self.defines and symbol[1:]
-        form.for_enzyme = self.for_enzyme or bool(_FOR_ENZYME.search(symbol))
+        form.text, form.details = self.text.replace(placeholder, word, 1), {}
+        if word[0] == "@":
+            form.symbol = (name := word[1:].strip('"'),)
+            form.defines = self.defines and name
+            form.for_enzyme = self.for_enzyme or bool(_FOR_ENZYME.search(name))
         return form
 
     def _in_generic_order(self, operands: list[int]) -> list[int]:
@@ -164,3 +167,15 @@ class Form:
     def attribute(self, key: str, custom: Callable[[str], str]) -> str:
         """An attribute that the custom form writes in a place of its own."""
         return self.attributes.get(key, "") if self.generic else custom(self.text).strip()
+
+
+def once(read: Callable[Concatenate[Form, P], T]) -> Callable[Concatenate[Form, P], T]:
+    """Reads each form once, however many ops have it. The other arguments must not vary."""
+
+    def known(form: Form, /, *more: P.args, **named: P.kwargs) -> T:
+        if read not in form.details:
+            form.details[read] = read(form, *more, **named)
+        found: T = form.details[read]
+        return found
+
+    return known

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from operator import attrgetter
 from types import MappingProxyType
 from typing import Any, cast
 
@@ -24,7 +25,7 @@ from xdsl.ir import (
 from pydatalog_ir.reader import syntax
 from pydatalog_ir.reader.forms import Form
 from pydatalog_ir.reader.source import Source
-from pydatalog_ir.reader.types import Layout, Signature, Types
+from pydatalog_ir.reader.types import Layout, Types
 
 Value = SSAValue[Any]
 
@@ -41,14 +42,15 @@ class _Values(SSAValues[Any]):
     __getitem__ = tuple.__getitem__  # type: ignore[assignment]
 
 
-def layout_of(value: Value) -> Layout:
-    return cast(Layout, value.type.layout)
+layout_of: Callable[[Value], Layout] = attrgetter("_type.layout")
 
 
 class TextOp(Operation):
     """An op of any dialect. Operands are in the order of the generic form."""
 
     traits = OpTraits(tuple)
+    __hash__ = object.__hash__
+    __eq__ = object.__eq__
     # Attributes stay in the form's text, so all ops share these.
     properties = attributes = cast("dict[str, Attribute]", MappingProxyType({}))
     location = _NOWHERE
@@ -126,9 +128,6 @@ class Module:
         """The text of each attribute alias, by `#name`."""
         self.symbols: dict[tuple[Operation, str], TextOp] = {}
         """Each symbol's definition, by the op that holds it and its name."""
-        self.signatures: dict[Form, Signature] = {}
-        self.details: dict[tuple[object, Form], Any] = {}
-        """What each function of `details` has read from a form."""
         self.enzyme_ops: list[TextOp] = []
         """Ops of the enzyme dialect and calls of `__enzyme_*` functions, in file order."""
 

@@ -11,7 +11,7 @@ from xdsl.ir import Region
 from pydatalog_ir import limits
 from pydatalog_ir.reader import syntax
 from pydatalog_ir.reader.binders import Binder, binders, is_function
-from pydatalog_ir.reader.forms import PLACEHOLDER, Form, type_of
+from pydatalog_ir.reader.forms import Form, type_of
 from pydatalog_ir.reader.ir import Module, TextBlock, TextOp, Value
 from pydatalog_ir.reader.results import is_known_dialect
 from pydatalog_ir.reader.scanner import RESULTS, SHORT_NAMES, SPACE, Scanner
@@ -30,7 +30,7 @@ _OPENER = re.compile(r"\s*\(")
 _COLON = re.compile(r"\s*:")
 _ALIAS = re.compile(rf"([#!]{SUFFIX})\s*=")
 _LINE = re.compile(
-    rf"[ \t]*+(?:(%{SUFFIX}) = )?([a-z\"][\w.$\"]*+)([ (][^\r\n]*(?<! )) *+\r?\n"
+    rf"[ \t]*+(?:(%{SUFFIX}) = )?([a-z\"][\w.$\"]*+)([ (][^\n]{{0,2000}}(?<![ \r])) *+\r?\n"
     rf"(?={NEXT_OP})"
 )
 """An op on one line, where the next line cannot continue it."""
@@ -202,9 +202,9 @@ class _Parser:
         if (form := self.forms.get(key)) is None:
             form = Form(name, statement.numbered(), count, statement.bound, self.types)
             self.forms[key] = form
-        if statement.symbol:
-            statement.literals[0] = statement.literals[0].replace(PLACEHOLDER, statement.symbol, 1)
-            form = form.naming(statement.symbol)
+        if statement.leading:
+            statement.literals[0] = statement.literals[0].replace(*statement.leading, 1)
+            form = form.variant(*statement.leading)
         if not statement.regions and count <= 1 and form.defines is None:
             short = name.removeprefix("func.")
             for spelling in (name, short) if short in SHORT_NAMES else (name,):

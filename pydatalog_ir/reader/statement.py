@@ -9,7 +9,6 @@ from xdsl.ir import Region
 
 from pydatalog_ir import limits
 from pydatalog_ir.reader import syntax
-from pydatalog_ir.reader.forms import PLACEHOLDER
 from pydatalog_ir.reader.ir import RESULT_GROUP
 from pydatalog_ir.reader.scanner import REGION_START, RESULTS, Scanner
 from pydatalog_ir.reader.syntax import COMMENT, REGION, STRING, SUFFIX, VALUE, Malformed
@@ -24,7 +23,7 @@ NEXT_OP = rf'[ \t]*+(?:{RESULTS} = [a-z"]|[}}^]|"?[a-z]++\.[a-z]|return\b)'
 _NEXT_OP = re.compile(NEXT_OP)
 _NAME_OR_TEXT = re.compile(rf"{STRING}|{COMMENT}|({VALUE}|\^{SUFFIX})")
 _REST_OF_LINE = re.compile(r'([^\r\n"/]*+)\r?\n')
-_LEADING_SYMBOL = re.compile(r"[\w ]*+(@[\w$.\-]++)(?!::)")
+_LEADING = re.compile(r'[\w ]*+(@[\w$.\-]++|@"[\w$.\-]++")(?!::)|[ (](-?\d+\.\d+(?:[eE][-+]\d+)?)')
 
 
 class Statement:
@@ -39,8 +38,9 @@ class Statement:
         self.bound: set[int] = set()
         self.regions: list[Region] = []
         self.spans: list[tuple[int, int]] = []
-        self.symbol = ""
-        """The symbol that follows the op's name. In `literals` it is a placeholder."""
+        self.leading: tuple[str, str] | None = None
+        """A placeholder in `literals`, and the symbol or the float after the op's name that it
+        stands for. So calls of different functions read alike, and so do constants."""
 
     def advance(self, position: int, seen: Pieces) -> tuple[int, bool]:
         """Take in the text up to the next region or the op's end, as `Scanner.advance` does.
@@ -53,7 +53,7 @@ class Statement:
             opens = line[1].endswith("{")
             end = line.end(1) - opens
             if REGION_START.match(text, end) if opens else _NEXT_OP.match(text, line.end()):
-                parts = NAME.split(self._without_symbol(text[position:end]))
+                parts = NAME.split(self._with_placeholder(text[position:end]))
                 key = (scanner.name, scanner.previous, opens, *parts[::2])
                 if key in seen:
                     self._add_parts(parts)
@@ -65,15 +65,15 @@ class Statement:
             raise scanner.source.error(position + piece.index(REGION), "unexpected NUL character")
         if key and (stop, region) == (end, opens) and not scanner.open:
             seen.add(key)
-        self.add_text(self._without_symbol(piece))
+        self.add_text(self._with_placeholder(piece))
         return stop, region
 
-    def _without_symbol(self, text: str) -> str:
-        found = not self.names and self.literals == [""] and _LEADING_SYMBOL.match(text)
+    def _with_placeholder(self, text: str) -> str:
+        found = not self.names and self.literals == [""] and _LEADING.match(text)
         if not found:
             return text
-        self.symbol = found[1]
-        return f"{text[: found.start(1)]}{PLACEHOLDER}{text[found.end() :]}"
+        placeholder, word = self.leading = ("@_", found[1]) if found[1] else ("0.0", found[2])
+        return text.replace(word, placeholder, 1)
 
     def add_text(self, text: str) -> None:
         if '"' in text or "//" in text:

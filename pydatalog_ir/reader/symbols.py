@@ -8,7 +8,7 @@ from typing import NamedTuple
 from xdsl.ir import Operation
 
 from pydatalog_ir.reader import syntax
-from pydatalog_ir.reader.forms import Form
+from pydatalog_ir.reader.forms import Form, once
 from pydatalog_ir.reader.ir import Module, TextOp, Value
 from pydatalog_ir.reader.results import trailing_types
 from pydatalog_ir.reader.syntax import Malformed
@@ -27,14 +27,11 @@ def function_type(text: str, types: Types) -> tuple[list[Layout], list[Layout]]:
 
 
 def signature(function: TextOp, module: Module) -> Signature:
-    form = function.form.prototype
-    if form not in module.signatures:
-        module.signatures[form] = _signature(function, module)
-    return module.signatures[form]
+    return _signature(function.form.prototype, function, module)
 
 
-def _signature(function: TextOp, module: Module) -> Signature:
-    form = function.form
+@once
+def _signature(form: Form, function: TextOp, module: Module) -> Signature:
     with module.blaming(function):
         arguments, results, attributes = (_generic if form.generic else _custom)(form, module)
         variadic = arguments[-1:] == ["..."]
