@@ -92,6 +92,11 @@ def test_colours_and_a_values_path(visit):
     assert page.locator(".row.lit").count() == 5
 
 
+def test_a_value_of_a_cloned_function_is_active_if_it_is_in_any_copy(visit):
+    page = visit(CASES / "rule-targets-by-caller.mlir")
+    assert value(page, "%once").get_attribute("class") == "value active"
+
+
 def test_slots_warnings_and_graph(visit):
     page = visit(CASES / "pitfall-blas-operand-const-or-dup.mlir")
     page.locator(".slot", has_text="%probe").click()

@@ -10,11 +10,10 @@ from hypothesis import given
 from pydatalog_ir import InputError, files
 from pydatalog_ir.explain.evidence import VALUES, Evidence
 from pydatalog_ir.explain.paths import steps
-from pydatalog_ir.explain.subjects import Asked
+from pydatalog_ir.explain.subjects import nodes_of
 from pydatalog_ir.explain.why import why_slot, why_value
 from pydatalog_ir.reader import Source
-from pydatalog_ir.report.build import WANTED, Findings
-from pydatalog_ir.solving import Options, problems, settle
+from pydatalog_ir.solving import Options, problems
 from tests.explaining import (
     CASES,
     COMPILED,
@@ -69,8 +68,8 @@ def check_lines(lines, source):
 
 def check_every_slot(source):
     for problem in problems(source, Options()):
-        findings = Findings(settle(problem, WANTED))
-        evidence = Evidence(findings)
+        evidence = Evidence(problem)
+        findings = evidence.findings
         graph = {name: set(rows) for name, rows in problem.solve(GRAPH).items()}
         for number, (site, report) in enumerate(zip(problem.sites, findings.sites, strict=True)):
             for (slot, _), verdict in zip(site.slots(), report.args + report.rets, strict=True):
@@ -101,14 +100,13 @@ def test_every_slot_of_a_generated_module(text):
 @given(modules())
 def test_values_of_a_generated_module(text):
     (problem,) = problems(Source(text, "<generated>"), Options())
-    findings = Findings(settle(problem, WANTED))
+    evidence = Evidence(problem, VALUES, nodes_of(problem.facts, problem.facts.values[-1]))
     graph = {name: set(rows) for name, rows in problem.solve([*GRAPH, "active"]).items()}
-    nodes = [f"v{n}" for n in range(len(problem.facts.values))]
-    evidence = Evidence(findings, VALUES, nodes[-1:])
-    for node, value in zip(nodes, problem.facts.values, strict=True):
-        answer = why_value(evidence, 0, Asked(value, [node]))
-        assert (" is active" in answer.headline) == ((0, node) in graph["active"])
-        assert len(list(answer.lines(findings.names.debug))) <= 25
+    for value in problem.facts.values:
+        answer = why_value(evidence, 0, value)
+        rows = {(0, node) for node in nodes_of(problem.facts, value)}
+        assert (" is active" in answer.headline) == bool(rows & graph["active"])
+        assert len(list(answer.lines(evidence.names.debug))) <= 25
         if answer.path:
             check_path(answer, evidence, graph, evidence.functions[0], whole=False)
 
@@ -265,6 +263,11 @@ def test_a_demotion_that_took_cloning_has_its_lines():
     output = run("why", Path(__file__).parent / "cases" / "rule-targets-by-caller.mlir", "y")
     assert "can be const, not active: only rounded" in output
     assert "rounded" in dict(labels(output))
+
+
+def test_a_value_of_a_cloned_function_is_active_if_it_is_in_any_copy():
+    output = run("why", CASES / "rule-targets-by-caller.mlir", "%once")
+    assert output.startswith("%once is active: it depends on %x")
 
 
 def test_no_dataflow():

@@ -11,9 +11,7 @@ from pydatalog_ir import files
 from pydatalog_ir.cli.options import FILE, takes_module, tune_options
 from pydatalog_ir.explain.page import render_page
 from pydatalog_ir.reader import Source
-from pydatalog_ir.report.build import WANTED, Findings
-from pydatalog_ir.report.text import totals
-from pydatalog_ir.solving import Options, problems, settle
+from pydatalog_ir.solving import Options, problems
 from pydatalog_ir.tuning.report import tuned_modules
 
 
@@ -25,8 +23,7 @@ def report(source: Source, options: Options, output: Path, tune: bool, whole_pro
     """Write the verdicts and their paths as one HTML page."""
     if output.exists() and Path(source.name).exists() and output.samefile(source.name):
         raise click.UsageError("the page would replace the module; give -o another name")
-    wanted = (*WANTED, *totals(options))
-    modules = [Findings(settle(problem, wanted)) for problem in problems(source, options)]
+    modules = [*problems(source, options)]
     tuned = tuned_modules(source, options, whole_program) if tune else []
     page = render_page(source.name, modules, [[*chain(*each.found)] for each in tuned])
     files.save(output, page.encode())

@@ -7,11 +7,11 @@ import click
 from pydatalog_ir.cli.options import takes_module, tune_options
 from pydatalog_ir.explain.evidence import VALUES, Evidence
 from pydatalog_ir.explain.proof import proof_lines
-from pydatalog_ir.explain.subjects import choose_site, choose_subject
+from pydatalog_ir.explain.subjects import choose_site, choose_subject, nodes_of
 from pydatalog_ir.explain.why import why_slot, why_value
 from pydatalog_ir.reader import Source
-from pydatalog_ir.report.build import WANTED, Findings
-from pydatalog_ir.solving import Options, problems, settle
+from pydatalog_ir.report.wording import Names
+from pydatalog_ir.solving import Options, problems
 from pydatalog_ir.tuning.report import tuned_modules
 from pydatalog_ir.tuning.why import why_tuned
 
@@ -40,16 +40,17 @@ def why(
         module, answer = why_tuned(tuned_modules(source, options, whole_program, proof), slot, site)
         names, solution = module.names, module.tuned.solution
     else:
-        modules = [Findings(settle(problem, WANTED)) for problem in problems(source, options)]
-        findings, number = choose_site(modules, site)
-        subject = choose_subject(findings.names, findings.problem.sites[number], slot)
+        names, number = choose_site([*map(Names, problems(source, options))], site)
+        problem = names.problem
+        subject = choose_subject(names, problem.sites[number], slot)
         if isinstance(subject, str):
-            evidence = Evidence(findings)
+            evidence = Evidence(problem, every_proof=proof)
             answer = why_slot(evidence, number, subject)
         else:
-            evidence = Evidence(findings, VALUES, subject.nodes)
+            asked = nodes_of(problem.facts, subject)
+            evidence = Evidence(problem, VALUES, asked, every_proof=proof)
             answer = why_value(evidence, number, subject)
-        names, solution = findings.names, evidence.solution
+        names, solution = evidence.names, evidence.solution
     lines = list(answer.lines(names.debug))
     if proof:
         derivation = list(proof_lines(names.problem, solution, answer.proves))

@@ -104,8 +104,8 @@ static inline Value *free_row(Relation *self) {
     return row_at(self, self->count);
 }
 
-static int append_decoded(PyObject *list, Relation *relation, int32_t row, int start, int end) {
-    PyObject *tuple = decode_all(&relation->pool, row_at(relation, row) + start, NULL, end - start);
+static int append_decoded(PyObject *list, Relation *relation, int32_t row) {
+    PyObject *tuple = decode_all(&relation->pool, row_at(relation, row), NULL, relation->arity);
     if (!tuple) return -1;
     PyObject_GC_UnTrack(tuple); /* A row is in no cycle. */
     int failed = PyList_Append(list, tuple);
@@ -143,15 +143,23 @@ static void relation_dealloc(Relation *self) {
     Py_TYPE(self)->tp_free(self);
 }
 
-static PyObject *relation_rows(Relation *self, PyObject *args) {
-    int start = 0, end = self->arity;
-    if (!PyArg_ParseTuple(args, "|ii", &start, &end)) return NULL;
-    if (start < 0 || end < start || end > self->arity)
-        return PyErr_Format(PyExc_IndexError, "no such columns");
+static PyObject *relation_rows(Relation *self, PyObject *unused) {
     PyObject *rows = PyList_New(0);
     for (int32_t row = 0; rows && row < self->count; row++)
-        if (append_decoded(rows, self, row, start, end)) Py_CLEAR(rows);
+        if (append_decoded(rows, self, row)) Py_CLEAR(rows);
     return rows;
+}
+
+static PyObject *relation_column(Relation *self, PyObject *number) {
+    long at = PyLong_AsLong(number);
+    if (at < 0 || at >= self->arity) return PyErr_Format(PyExc_IndexError, "no such column");
+    PyObject *column = PyList_New(self->count);
+    for (int32_t row = 0; column && row < self->count; row++) {
+        PyObject *item = decode(&self->pool, row_at(self, row)[at]);
+        if (item) PyList_SET_ITEM(column, row, item);
+        else Py_CLEAR(column);
+    }
+    return column;
 }
 
 static PyTypeObject RelationType = {
@@ -160,7 +168,8 @@ static PyTypeObject RelationType = {
     .tp_basicsize = sizeof(Relation),
     .tp_new = relation_new,
     .tp_dealloc = (destructor)relation_dealloc,
-    .tp_methods = (PyMethodDef[]){{"rows", (PyCFunction)relation_rows, METH_VARARGS}, {NULL}},
+    .tp_methods = (PyMethodDef[]){{"rows", (PyCFunction)relation_rows, METH_NOARGS},
+                                  {"column", (PyCFunction)relation_column, METH_O}, {NULL}},
 };
 
 /* ---- Indices --------------------------------------------------------------------------------- */
@@ -300,7 +309,7 @@ static PyObject *index_get(Index *self, PyObject *key) {
     PyObject *rows = last == FAILED ? NULL : PyList_New(0);
     for (int32_t row = last; rows && last != NO_ROW;) {
         row = next_row(self, row, last);
-        if (append_decoded(rows, self->relation, row, 0, self->relation->arity)) Py_CLEAR(rows);
+        if (append_decoded(rows, self->relation, row)) Py_CLEAR(rows);
         if (row == last) break;
     }
     return rows;

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Set
 from itertools import chain
 
 from pydatalog_ir.datalog.plan import Plan, RuleInfo, Stage
@@ -13,6 +13,7 @@ from pydatalog_ir.datalog.solution import (
     Facts,
     Origin,
     OverBudgetError,
+    Proofs,
     Row,
     Solution,
     overflow_error,
@@ -27,7 +28,7 @@ def run(
     limit: int,
     budgets: Mapping[str, int],
     *,
-    proofs: bool,
+    proofs: Proofs,
     profile: bool,
 ) -> Solution:
     _, stages, rules = plan
@@ -44,13 +45,14 @@ def run(
                 stated[name] = {row: written[row] for row in written if row not in known}
             store[name] = store.relation(arity, chain(given, stated.get(name, ())))
             solved.add(name)
+        proved = any(name in proofs for name, *_ in seeds) if isinstance(proofs, Set) else proofs
         if code:
             steps, entries, frame, specs = code
             operands = tuple(map(store.__getitem__, specs))
             budget = min(room, *(budgets.get(name, room) for name, *_ in seeds))
             try:
                 left = store.run(
-                    steps, entries, frame, operands, len(seeds), budget, proofs, counters
+                    steps, entries, frame, operands, len(seeds), budget, proved, counters
                 )
             except OverflowError as overflow:
                 if budget < room:
@@ -59,7 +61,7 @@ def run(
                 raise overflow_error(head, limit, file, line, column) from None
             room -= budget - left
         for spec in dead:
-            if not (proofs and spec[0] == SCRATCH):
+            if not (proved and spec[0] == SCRATCH):
                 del store[spec]
     clauses = _profile(rules, solved, counters) if profile else ()
     relations = _Relations(store, wanted)

@@ -28,9 +28,11 @@ class Relation:
         if wrong := [row for row in self.all if len(row) != arity]:
             raise ValueError(f"{wrong[0]} does not have {arity} columns")
 
-    def rows(self, start: int = 0, end: int = sys.maxsize, /) -> list[Row]:
-        """With just the columns from `start` up to `end`."""
-        return [row[start:end] for row in self.all]
+    def rows(self) -> list[Row]:
+        return self.all
+
+    def column(self, at: int, /) -> list[Any]:
+        return [row[at] for row in self.all]
 
 
 class Index:

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pydatalog_ir.datalog.plan import RuleInfo
 from pydatalog_ir.datalog.solution import ClauseProfile, Derivation, Facts, Origin, Row, Solution
 from pydatalog_ir.datalog.store import INDEX, SCRATCH, Spec, Store
+
+if TYPE_CHECKING:
+    from pydatalog_ir.datalog.machine import Index
 
 
 class Matches(NamedTuple):
@@ -21,13 +24,16 @@ class Matches(NamedTuple):
     premises: list[str]
     spans: list[tuple[int, int]]
 
-    def heads(self) -> list[Row]:
+    def heads(self) -> list[list[Any]]:
         return self.premise(-1)
 
-    def premise(self, position: int) -> list[Row]:
-        """The row that this premise matched, for each of `heads`."""
-        rows: list[Row] = self.store[self.table].rows(*self.spans[position + 1])
-        return rows
+    def premise(self, position: int) -> list[list[Any]]:
+        """The columns of the rows that this premise matched, in the order of `heads`."""
+        return [*map(self.store[self.table].column, range(*self.spans[position + 1]))]
+
+    def finder(self) -> Callable[[Row], Sequence[Row]]:
+        """From a head's row to its row of the table, or to none."""
+        return _finder(self.store, self.table, self.spans[0][1])
 
 
 class ProvedSolution(Solution):
@@ -55,21 +61,20 @@ class ProvedSolution(Solution):
     def matches(self, relation: str) -> Sequence[Matches]:
         return self._matches[relation]
 
-    def starting_with(self, relation: str, prefix: Row) -> Sequence[Row]:
-        """Those rows of a wanted relation, in the order of derivation."""
-        rows: Sequence[Row] = self._store[INDEX, relation, _first(len(prefix))].get(prefix)
-        return rows
+    def finder(self, relation: str, width: int) -> Callable[[Row], Sequence[Row]]:
+        """From a prefix to the rows of a wanted relation that have it, in order of derivation."""
+        return _finder(self._store, relation, width)
 
     def derivation(self, relation: str, row: Row) -> Derivation | None:
         if (fact := self._stated.get(relation, {}).get(row)) is not None:
             return Derivation(Origin(*self._rules[fact][0]), ())
-        keys = _first(len(row))
-        for _, table, clause, names, spans in self._matches[relation]:
-            for proof in self._store[INDEX, table, keys].get(row):
-                rows = [proof[start:end] for start, end in spans[1:]]
-                return Derivation(clause, tuple(zip(names, rows, strict=True)))
+        for rule in self._matches[relation]:
+            for proof in rule.finder()(row):
+                rows = [proof[start:end] for start, end in rule.spans[1:]]
+                return Derivation(rule.clause, tuple(zip(rule.premises, rows, strict=True)))
         return None
 
 
-def _first(count: int) -> tuple[int, ...]:
-    return tuple(range(count))
+def _finder(store: Store, source: Spec, width: int) -> Callable[[Row], Sequence[Row]]:
+    index: Index = store[INDEX, source, tuple(range(width))]
+    return index.get

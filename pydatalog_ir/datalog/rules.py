@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from pydatalog_ir.datalog import cache, embedded
-from pydatalog_ir.datalog.solution import Facts, Solution, check_inputs
+from pydatalog_ir.datalog.solution import Facts, Proofs, Solution, check_inputs
 from pydatalog_ir.errors import InputError
 
 if TYPE_CHECKING:
@@ -98,7 +98,7 @@ def solve(
     *,
     engine: str = "embedded",
     jobs: int = 1,
-    proofs: bool = False,
+    proofs: Proofs = False,
     profile: bool = False,
     max_tuples: int | None = None,
     budgets: Mapping[str, int] | None = None,

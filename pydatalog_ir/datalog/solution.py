@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Container, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
 from pydatalog_ir.errors import InputError
 
 Row = tuple[Any, ...]
 Facts = Mapping[str, Collection[Row]]
+Proofs = bool | Set[str]
+"""Whether to record derivations, or at least those of which relations."""
 
 # A symbol that a recursive rule builds counts as one more row for each this many characters.
 CHARACTERS_PER_ROW = 16

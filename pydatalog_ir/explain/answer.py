@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
-from pydatalog_ir.explain.paths import Goal, Hop, Step
+from pydatalog_ir.explain.goals import Goal, Hop
+from pydatalog_ir.explain.paths import Step
 from pydatalog_ir.explain.subjects import function_of
 from pydatalog_ir.reader import TextOp
 from pydatalog_ir.report.debuginfo import DebugInfo
@@ -84,6 +86,8 @@ def _rank(step: Step) -> int:
 
 def is_noise(step: Step, debug: DebugInfo) -> bool:
     """Among lines of the user's program, a branch or an op that the compiler added says nothing."""
+    if not debug.has_places:
+        return False
     if debug.origin(step.op):
         return step.label == "passed"
     return step.label in (*_PLAIN, "stored", "loaded") and bool(debug.origin(function_of(step.op)))
@@ -92,9 +96,10 @@ def is_noise(step: Step, debug: DebugInfo) -> bool:
 def _one_per_line(steps: Sequence[Step], debug: DebugInfo) -> list[Step]:
     found: list[Step] = []
     last = None
-    for step in (step for step in steps if not is_noise(step, debug)):
+    steps = [step for step in steps if not is_noise(step, debug)]
+    for step, own in zip(steps, debug.source.lines([s.op.start for s in steps]), strict=True):
         origin = debug.origin(step.op)
-        line = (origin.file, origin.line) if origin else debug.source.place(step.op.start)[0]
+        line = (origin.file, origin.line) if origin else own
         if line != last or (step.label, found[-1].label) == ("output", "input"):
             found.append(step)
         else:
@@ -118,19 +123,21 @@ def _folded(steps: list[Step], room: int) -> list[Step | int]:
     """Of a path, the ends, and between them the most telling steps."""
     last = len(steps) - 1
 
-    def layout(kept: set[int]) -> list[Step | int]:
-        rows: list[Step | int] = [steps[0]]
-        for before, index in pairwise(sorted(kept)):
-            gap = index - before - 1
-            rows += [gap, steps[index]] if gap > 1 else steps[before + 1 : index + 1]
-        return rows
-
     def urgency(index: int) -> tuple[int, int]:
         distance = min(index, last - index)
         return min(_rank(steps[index]), 3 if distance < 3 else 99), distance
 
-    kept = {0, last}
+    kept, size = [0, last], 3
+    """A gap between two of these takes one row: its only step, or its count."""
     for index in sorted(range(last), key=urgency)[: 4 * room]:
-        if len(layout(kept | {index})) <= room:
-            kept.add(index)
-    return layout(kept)
+        at = bisect_left(kept, index)
+        if kept[at] != index:
+            more = (index - kept[at - 1] > 1) + (kept[at] - index > 1)
+            if size + more <= room:
+                kept.insert(at, index)
+                size += more
+    rows: list[Step | int] = [steps[0]]
+    for before, index in pairwise(kept):
+        gap = index - before - 1
+        rows += [gap, steps[index]] if gap > 1 else steps[before + 1 : index + 1]
+    return rows

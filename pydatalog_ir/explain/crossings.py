@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import compress, repeat
+from typing import Any
+
 from pydatalog_ir.datalog import Row
 from pydatalog_ir.datalog.proofs import ProvedSolution
 
-_COPIES = (
+COPIES = (
     *("flow", "copied", "moved", "computed", "handed_back"),
     *("reaching", "forwarded", "cells.link", "variables.link"),
 )
+"""The relations that pass an edge on to `flow`."""
 CROSSINGS = {
     "cells.defines": (1, "stored"),
     "variables.defines": (1, "stored"),
@@ -34,9 +39,14 @@ class Crossings(dict[str, dict[Row, tuple[str, Row]]]):
         for rule in self._solution.matches(relation):
             names = rule.premises
             if name := next((name for name in names if name in CROSSINGS), None):
-                pairs = zip(rule.heads(), rule.premise(names.index(name)), strict=True)
-                found.update((head, (name, row)) for head, row in pairs)
-            elif len(names) == 1 and names[0] in _COPIES and (inner := self[names[0]]):
-                pairs = zip(rule.heads(), rule.premise(0), strict=True)
-                found.update((head, inner[row]) for head, row in pairs if row in inner)
+                premises = zip(repeat(name), _rows(rule.premise(names.index(name))))
+                found.update(zip(_rows(rule.heads()), premises, strict=True))
+            elif len(names) == 1 and names[0] in COPIES and (inner := self[names[0]]):
+                copied = [*map(inner.get, _rows(rule.premise(0)))]
+                heads = compress(_rows(rule.heads()), copied)
+                found.update(zip(heads, filter(None, copied), strict=True))
         return found
+
+
+def _rows(columns: list[list[Any]]) -> Iterator[Row]:
+    return zip(*columns, strict=True)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from pydatalog_ir.explain.answer import Answer
 from pydatalog_ir.explain.evidence import Evidence
-from pydatalog_ir.explain.paths import Goal, Hop, Step, crossing, hops, steps
+from pydatalog_ir.explain.goals import Goal, Hop
+from pydatalog_ir.explain.paths import Step, crossing, steps
 from pydatalog_ir.report.warnings import unknown_call
 from pydatalog_ir.report.wording import argument, listing
 
@@ -17,7 +18,8 @@ class Route:
         self.number = site
         self.site = evidence.problem.sites[site]
         self.goals = goals
-        self.hops = hops(evidence, *goals)
+        self.hops = evidence.goals.hops(*goals)
+        self.steps = [step for hop in self.hops for step in steps(evidence, hop)]
         self.first = self.hops[0].ends[0] if self.hops else node
         self.last = self.hops[-1].ends[1] if self.hops else node
 
@@ -27,7 +29,7 @@ class Route:
         return max(found, key=lambda s: bool(evidence.rows("marked", self.number, s)), default="")
 
     def assumes(self) -> bool:
-        return any(s.label == "assumed" for hop in self.hops for s in steps(self.evidence, hop))
+        return any(step.label == "assumed" for step in self.steps)
 
     def source(self) -> str:
         return self.evidence.names.subject(self.site, self._slot("slot_input", self.first))
@@ -42,8 +44,7 @@ class Route:
 
     def answer(self, headline: str, *, opens: bool = True, closes: bool = True) -> Answer:
         """`opens` and `closes` say whether the path starts at an input and ends at an output."""
-        evidence = self.evidence
-        found = [step for hop in self.hops for step in steps(evidence, hop)]
+        evidence, found = self.evidence, [*self.steps]
         remarks = [*assumptions(evidence, found), *self._aliasing()]
         found, lost = self._with_losses(found)
         if closes and found:
@@ -71,7 +72,7 @@ class Route:
 
     def _aliasing(self) -> list[str]:
         written: tuple[str, int] | None = None
-        for hop in self.hops:
+        for hop in self.hops if self.evidence.solution["alias_read"] else ():
             if written and self._reads_alias(hop, written[0]):
                 line = self.evidence.names.line(self.evidence.ops[written[1]])
                 return [
@@ -81,7 +82,7 @@ class Route:
             premise = crossing(self.evidence, hop)
             if premise and premise[0] == "cells.defines":
                 written = premise[1][:2]
-            elif self.evidence.rows("handled_by", hop.ends[1]):
+            elif hop.ends[1] in self.evidence.handlers:
                 written = None
         return []
 

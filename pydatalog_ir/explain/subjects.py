@@ -5,48 +5,30 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from difflib import get_close_matches
-from typing import NamedTuple, Protocol, TypeVar, cast
+from typing import cast
 
 from xdsl.ir import OpResult
 
+from pydatalog_ir.facts import Facts
 from pydatalog_ir.reader import TextOp, Value, layout_of, name_of
 from pydatalog_ir.reader.syntax import excerpt
 from pydatalog_ir.report.text import no_site_help
 from pydatalog_ir.report.wording import Names, argument, listing
 from pydatalog_ir.sites import Site
-from pydatalog_ir.solving import Problem
 
 
-class Asked(NamedTuple):
-    """A value that is not a slot."""
-
-    value: Value
-    nodes: list[str]
-
-
-class _Analyzed(Protocol):
-    problem: Problem
-    names: Names
-
-
-Analyzed = TypeVar("Analyzed", bound=_Analyzed)
-
-
-def choose_site(modules: Sequence[Analyzed], wanted: str | None) -> tuple[Analyzed, int]:
+def choose_site(modules: Sequence[Names], wanted: str | None) -> tuple[Names, int]:
     """`wanted` is a site's number in the report, `:LINE`, or the name of its function."""
     source = modules[0].problem.module.source
-    every = [(findings, n) for findings in modules for n in range(len(findings.problem.sites))]
+    every = [(names, n) for names in modules for n in range(len(names.problem.sites))]
     if not every:
         raise source.error(
             0, "there is no autodiff site", no_site_help(each.problem for each in modules)
         )
     matches, described = [], []
-    for number, (findings, own) in enumerate(every):
-        site = findings.problem.sites[own]
-        callee, (line, _) = (
-            findings.names.callee(site),
-            findings.problem.module.source.place(site.op.start),
-        )
+    for number, (names, own) in enumerate(every):
+        site = names.problem.sites[own]
+        callee, (line, _) = names.callee(site), names.problem.module.source.place(site.op.start)
         described.append(f"{number} ({callee} on line {line})")
         if wanted in (None, f"{number}", f":{line}", callee, f"@{site.callee_name}") or (
             wanted == site.callee_name
@@ -60,7 +42,7 @@ def choose_site(modules: Sequence[Analyzed], wanted: str | None) -> tuple[Analyz
     raise source.error(0, f"there is no site {excerpt(wanted or '')}", help)
 
 
-def choose_subject(names: Names, site: Site, text: str) -> str | Asked:
+def choose_subject(names: Names, site: Site, text: str) -> str | Value:
     """A slot, or a value: `%name`, with `@function:` before it or `:LINE` after it if need be."""
     known = _slot_names(names, site)
     for spelling in (text, f"%{text}"):
@@ -69,7 +51,7 @@ def choose_subject(names: Names, site: Site, text: str) -> str | Asked:
     match = re.fullmatch(r"(?:@(.+):)?(.*?)(?::(\d{1,9}))?", text, re.DOTALL)
     assert match
     function, name, line = match.groups()
-    source, values = names.debug.source, names.problem.facts.values
+    source, values = names.debug.source, [*dict.fromkeys(names.problem.facts.values)]
     spellings = [(name_of(value, source), names.debug.name(value)) for value in values]
     found = [n for n, own in enumerate(spellings) if name in own or f"%{name}" in own]
     if line:
@@ -78,11 +60,7 @@ def choose_subject(names: Names, site: Site, text: str) -> str | Asked:
         found = [n for n in found if function_of(definition(values[n])).form.defines == function]
     found = [n for n in found if function_of(definition(values[n])) is site.callee] or found
     if len(found) == 1:
-        lanes = len(layout_of(values[found[0]]).lanes)
-        stem = f"v{found[0]}"
-        return Asked(
-            values[found[0]], [f"{stem}.{n}" for n in range(lanes)] if lanes > 1 else [stem]
-        )
+        return values[found[0]]
     if found:
         places = sorted((definition(values[n]).start, spellings[n][0]) for n in found)
         options = [f"{own}:{source.place(start)[0]}" for start, own in places]
@@ -96,6 +74,13 @@ def choose_subject(names: Names, site: Site, text: str) -> str | Asked:
     )
     message = f"{names.callee(site)} has no argument, result or value called {excerpt(text)}"
     raise source.error(site.op.start, message, help)
+
+
+def nodes_of(facts: Facts, value: Value) -> list[str]:
+    """Each of its lanes, in each copy of its function."""
+    lanes = len(layout_of(value).lanes)
+    suffixes = [f".{lane}" for lane in range(lanes)] if lanes > 1 else [""]
+    return [f"v{n}{end}" for n, own in enumerate(facts.values) if own is value for end in suffixes]
 
 
 def _slot_names(names: Names, site: Site) -> dict[str, str]:
@@ -112,7 +97,12 @@ def definition(value: Value) -> TextOp:
     return cast(TextOp, value.op if isinstance(value, OpResult) else value.owner.parent_op())
 
 
+def is_home(op: TextOp) -> bool:
+    """Its body is analyzed as a function."""
+    return op.form.defines is not None or op.name == "enzyme.autodiff_region"
+
+
 def function_of(op: TextOp) -> TextOp:
-    while op.form.defines is None and op.name != "enzyme.autodiff_region" and op.parent_op():
-        op = cast(TextOp, op.parent_op())
+    while not is_home(op) and (parent := op.parent_text_op()):
+        op = parent
     return op

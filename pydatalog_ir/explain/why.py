@@ -6,9 +6,10 @@ from typing import cast
 
 from pydatalog_ir.explain.answer import Answer
 from pydatalog_ir.explain.evidence import Evidence
-from pydatalog_ir.explain.paths import Goal, Step
+from pydatalog_ir.explain.goals import Goal
+from pydatalog_ir.explain.paths import Step
 from pydatalog_ir.explain.routes import Route, assumptions, bounds, entry
-from pydatalog_ir.explain.subjects import Asked, definition
+from pydatalog_ir.explain.subjects import definition, nodes_of
 from pydatalog_ir.reader import TextOp, Value, layout_of
 from pydatalog_ir.report.model import Diagnostic
 from pydatalog_ir.report.wording import argument, listing
@@ -143,10 +144,11 @@ def _origins(evidence: Evidence, site: int, key: str, headline: str) -> Answer:
     return Answer(headline, [entry(evidence, site, inputs[0], "const"), *steps], [note])
 
 
-def why_value(evidence: Evidence, site: int, asked: Asked) -> Answer:
+def why_value(evidence: Evidence, site: int, value: Value) -> Answer:
     """`evidence` must hold the relations on values, and must have been asked about this one."""
-    name, rows = evidence.names.debug.name(asked.value), [(site, node) for node in asked.nodes]
-    here = Step("value", definition(asked.value), focus=name)
+    name = evidence.names.debug.name(value)
+    rows = [(site, node) for node in nodes_of(evidence.problem.facts, value)]
+    here = Step("value", definition(value), focus=name)
     varied, useful = (evidence.earliest(relation, rows) for relation in ("varied", "useful"))
     both = [row for row in rows if evidence.rows("varied", *row) and evidence.rows("useful", *row)]
     if both:

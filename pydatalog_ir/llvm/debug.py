@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from pydatalog_ir.llvm.assembly import NAME, Assembly, Definition, unquote
 
@@ -15,7 +15,7 @@ RECORD = re.compile(
 
 _FIELD = re.compile(r'(\w+): ("[^"]*"|[^,()]*)')
 _LOCATION = re.compile(r"!dbg\s+(!\d+|!DILocation\(.*)")
-_NUMBER = re.compile(r"(\d{1,9})")
+_NUMBER = re.compile(r"\d{1,9}")
 
 
 def fields(assembly: Assembly, node: str) -> dict[str, str]:
@@ -35,21 +35,30 @@ def _chain(assembly: Assembly, node: str, link: str) -> Iterator[dict[str, str]]
         node = found.get(link, "")
 
 
-def location(assembly: Assembly, start: int) -> str:
-    """The node that is attached to the instruction or the header that starts here."""
-    found = _LOCATION.search(assembly.code, start, assembly.at(start)[1].end)
-    return assembly.written(found, 1) if found else ""
+class Locations:
+    def __init__(self, assembly: Assembly) -> None:
+        self._assembly = assembly
+        self._file = cache(self._file_of)
 
+    def at(self, start: int) -> str:
+        """The node that is attached to the instruction or the header that starts here."""
+        assembly = self._assembly
+        found = _LOCATION.search(assembly.code, start, assembly.end(start))
+        return assembly.written(found, 1) if found else ""
 
-def places(assembly: Assembly, node: str) -> Iterator[tuple[str, int, int]]:
-    """The file, line and column of a location, and of the calls that it is within."""
-    for found in _chain(assembly, node, "inlinedAt"):
-        scopes = _chain(assembly, found.get("scope", ""), "scope")
-        file = found.get("file") or next((each["file"] for each in scopes if "file" in each), "")
-        name = fields(assembly, file).get("filename", "")
-        line, column = (_NUMBER.fullmatch(found.get(key, "")) for key in ("line", "column"))
-        if name and line and int(line[1]):
-            yield unquote(name), int(line[1]), int(column[1]) if column else 0
+    def places(self, node: str) -> Iterator[tuple[str, int, int]]:
+        """The file, line and column of a location, and of the calls that it is within."""
+        for found in _chain(self._assembly, node, "inlinedAt"):
+            name = self._file(found.get("file", ""), found.get("scope", ""))
+            line = _NUMBER.fullmatch(found.get("line", ""))
+            column = _NUMBER.fullmatch(found.get("column", ""))
+            if name and line and int(line[0]):
+                yield name, int(line[0]), int(column[0]) if column else 0
+
+    def _file_of(self, file: str, scope: str) -> str:
+        scopes = _chain(self._assembly, scope, "scope")
+        file = file or next((each["file"] for each in scopes if "file" in each), "")
+        return unquote(fields(self._assembly, file).get("filename", ""))
 
 
 def variables(assembly: Assembly, function: Definition) -> dict[str, str]:

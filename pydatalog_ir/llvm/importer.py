@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator
 
 from pydatalog_ir.errors import InputError
 from pydatalog_ir.llvm import debug, simplify, tools
@@ -36,6 +35,7 @@ class Imported(Source):
         self._origins, self._callers = found.origins, found.callers
         self._bitcode = bitcode
         self._parameters = Parameters(assembly)
+        self._locations = debug.Locations(assembly)
         self._names: dict[str, list[str]] = {}
         self._variables: dict[str, dict[str, str]] = {}
 
@@ -58,19 +58,13 @@ class Imported(Source):
 
     def location(self, offset: int) -> str:
         """The nodes of the op and of the calls that `opt` has inlined it through, a line each."""
-        if not self._has_locations:
-            return ""
         line = super().place(offset)[0] - 1
         origins = filter(None, (self._origins[line], *self._callers.get(line, ())))
-        return "\n".join([debug.location(self.assembly, origin) for origin in origins])
-
-    @cached_property
-    def _has_locations(self) -> bool:
-        return "!dbg" in self.assembly.code
+        return "\n".join(map(self._locations.at, origins))
 
     def compiled_from(self, offset: int) -> Iterator[tuple[str, int, int]]:
         for node in self.location(offset).split("\n"):
-            yield from debug.places(self.assembly, node)
+            yield from self._locations.places(node)
 
     def encode(self, text: str) -> bytes:
         if self._bitcode is None:
@@ -88,6 +82,9 @@ class Imported(Source):
 
     def place(self, offset: int) -> tuple[int, int]:
         return self.assembly.source.place(self.origin(offset))
+
+    def lines(self, offsets: Iterable[int]) -> list[int]:
+        return self.assembly.source.lines([self._origins[n - 1] for n in super().lines(offsets)])
 
     def line_at(self, offset: int) -> str:
         return self.assembly.source.line_at(self.origin(offset))

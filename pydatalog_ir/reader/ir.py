@@ -30,7 +30,7 @@ from pydatalog_ir.reader.types import Layout, Types
 Value = SSAValue[Any]
 
 RESULT_GROUP = re.compile(rf"(%{syntax.SUFFIX})(?:\s*:\s*(\d{{1,9}}))?")
-
+_ONLY_RESULT = re.compile(rf"(%{syntax.SUFFIX}) =")
 
 _NOWHERE = cast("Any", None)
 """Places are offsets in the text. An xdsl location would import all of its builtin dialect."""
@@ -165,8 +165,6 @@ def result_names(op: TextOp, text: str) -> list[str]:
         return []
     names = []
     written = syntax.blank_comments(text[op.start : text.find("=", op.start)])
-    if len(op.results) == 1 and ":" not in written:
-        return [written.rstrip()]
     for name, count in RESULT_GROUP.findall(written):
         names += [f"{name}#{index}" for index in range(int(count))] if count else [name]
     return names
@@ -178,5 +176,8 @@ def name_of(value: Value, source: Source) -> str:
         names: Any = cast(TextBlock, value.block).arg_names
         return str(names[value.index]) if value.index < len(names) else "%_"
     assert isinstance(value, OpResult)
-    names = result_names(cast(TextOp, value.op), source.text)
+    op: Any = value.op
+    if only := _ONLY_RESULT.match(source.text, op.start):
+        return only[1]
+    names = result_names(op, source.text)
     return str(names[value.index]) if value.index < len(names) else "%_"

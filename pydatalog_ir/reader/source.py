@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -77,6 +77,11 @@ class Source:
         """The line and column of a character."""
         index = bisect_right(self._line_starts, offset) - 1
         return self.first_line + index, offset - self._line_starts[index] + 1
+
+    def lines(self, offsets: Iterable[int]) -> list[int]:
+        """The line that `place` gives for each."""
+        starts, before = self._line_starts, self.first_line - 1
+        return [before + bisect_right(starts, offset) for offset in offsets]
 
     def line_at(self, offset: int) -> str:
         """The whole line that holds a character."""

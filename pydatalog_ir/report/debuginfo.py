@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, islice
 from os.path import normpath
 from pathlib import Path
@@ -20,9 +20,11 @@ from pydatalog_ir.spelling import demangled
 
 WIDTH = 88
 """A quoted line is cut to this."""
+SHORT_LOCATION = re.compile(r" loc\((?:#\w+|unknown)\)")
 _SOURCE_BYTES = 16 << 20
 _HEADER_LINES = 12
 _NEIGHBOURS = 200
+_LOCATION = re.compile(r"loc\((?<!\wloc\()")
 _ALIAS = r"#[\w$.-]+"
 _LOCATION_PART = re.compile(rf"({syntax.STRING})(?::(\d{{1,9}})(?::(\d{{1,9}}))?)?|({_ALIAS})")
 _LIBRARY = re.compile(
@@ -51,15 +53,21 @@ class DebugInfo:
     def __init__(self, module: Module) -> None:
         self.module = module
         self.source = module.source
+        self._has_variables = "dbg" in self.source.original
+        self.has_places = self._has_variables or bool(_LOCATION.search(self.source.text))
+        """If not, no op has an `origin`."""
         self._origins: dict[TextOp, Place | None] = {}
         self._locations: dict[str, Place | None] = {}
-        self._here = f"{Path.cwd()}/"
+        self._here = f"{Path.cwd()}/" * bool(self.source.language)
+        self._shown = cache(self._shown_file)
         self._files: dict[str, list[str]] = {}
         self._names: dict[int, str] = {}
         self._declarations: dict[int, dict[str, str]] = {}
 
     def origin(self, op: TextOp) -> Place | None:
         """Where an op came from. Of inlined code, the innermost place that is the user's own."""
+        if not self.has_places:
+            return None
         if op not in self._origins:
             key = op.loc or self.source.location(op.start)
             if key not in self._locations:
@@ -69,12 +77,15 @@ class DebugInfo:
 
     def _own_place(self, op: TextOp) -> Place | None:
         found = [*self.source.compiled_from(op.start), *self._places(op.loc)]
-        here = self._here * bool(self.source.language)
-        return min(
-            (Place(syntax.excerpt(file, 1000).removeprefix(here), *at) for file, *at in found),
-            key=lambda place: (bool(_LIBRARY.search(place.file)), not self.lines(place.file)),
-            default=None,
-        )
+        if not found:
+            return None
+        file, line, column = min(found, key=lambda place: self._shown(place[0])[1])
+        return Place(self._shown(file)[0], line, column)
+
+    def _shown_file(self, file: str) -> tuple[str, tuple[bool, bool]]:
+        """Its name for the user, and its rank: a library's comes last, and then a missing one."""
+        name = syntax.excerpt(file, 1000).removeprefix(self._here)
+        return name, (bool(_LIBRARY.search(name)), not self.lines(name))
 
     def shown_at(self, op: TextOp) -> Place | None:
         """As `origin`. Who gave source never saw the module, and gets a neighbour's place."""
@@ -145,7 +156,7 @@ class DebugInfo:
             word = rf"\b{re.escape(focus)}\b"
             line = next((n for n in header if focus and re.search(word, lines[n - 1])), origin.line)
             return Quote(origin.file, line, origin.column, _cut(lines[line - 1], focus), False)
-        text = re.sub(r" loc\((?:#\w+|unknown)\)", "", self.source.line_at(op.start))
+        text = SHORT_LOCATION.sub("", self.source.line_at(op.start))
         if origin and self.source.language:
             return Quote(origin.file, origin.line, origin.column, "", False)
         return Quote(self.source.name, *self.place(op), _cut(text, focus), True)
@@ -155,7 +166,7 @@ class DebugInfo:
         return self.variable(value) or syntax.excerpt(name_of(value, self.source))
 
     def variable(self, value: Value) -> str:
-        if not self._has_variables and not isinstance(value, BlockArgument):
+        if not (self._has_variables or self._may_be_named(value)):
             return ""
         if id(value) not in self._names:
             found = ""
@@ -164,9 +175,11 @@ class DebugInfo:
             self._names[id(value)] = syntax.excerpt(found)
         return self._names[id(value)]
 
-    @cached_property
-    def _has_variables(self) -> bool:
-        return "dbg" in self.source.original
+    def _may_be_named(self, value: Value) -> bool:
+        """By its declaration, which has a location or is a function's."""
+        if type(value) is not BlockArgument:
+            return False
+        return self.has_places or is_function(cast(TextOp, value.block.parent_op()).name)
 
     def _variable(self, value: Value) -> str:
         owner = cast(TextOp, value.owner.parent_op())

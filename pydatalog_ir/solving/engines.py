@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 
 from pydatalog_ir import datalog
 from pydatalog_ir.datalog import Rules, Solution
+from pydatalog_ir.datalog.solution import Proofs
 from pydatalog_ir.rulesets.models import check_findings
 from pydatalog_ir.solving.options import Options
 
@@ -18,7 +19,7 @@ def run(
     wanted: Collection[str],
     options: Options,
     *,
-    proofs: bool = False,
+    proofs: Proofs = False,
     profile: bool = False,
     budgets: Mapping[str, int] | None = None,
 ) -> Solution:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from pydatalog_ir import datalog
 from pydatalog_ir.datalog import Solution
-from pydatalog_ir.datalog.solution import ClauseProfile, OverBudgetError, TooManyRowsError
+from pydatalog_ir.datalog.solution import ClauseProfile, OverBudgetError, Proofs, TooManyRowsError
 from pydatalog_ir.facts import Extractor, Facts
 from pydatalog_ir.reader import Module, Source, read
 from pydatalog_ir.rulesets.loading import extended_rules, load_rules
@@ -65,7 +65,7 @@ class Problem:
 
     @phase("solving")
     def solve(
-        self, wanted: Collection[str], *, proofs: bool = False, profile: bool = False
+        self, wanted: Collection[str], *, proofs: Proofs = False, profile: bool = False
     ) -> Solution:
         """If the rules outgrow their budget, the facts ask for a coarser analysis from then on."""
         totals = {"totals_wanted": [()]} if "active_op" in wanted else {}

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from pydatalog_ir.datalog import Solution
+from pydatalog_ir.datalog.solution import Proofs
 from pydatalog_ir.facts.sites import apply_demotions
 from pydatalog_ir.sites import Site, Slot
 from pydatalog_ir.sites.model import DEMOTED
@@ -20,12 +21,16 @@ class Outcome(NamedTuple):
     """The problem's sites, with their final activities."""
 
 
-def settle(problem: Problem, wanted: Collection[str] = (), *, profile: bool = False) -> Outcome:
+def settle(
+    problem: Problem, wanted: Collection[str] = (), *, proofs: Proofs = False, profile: bool = False
+) -> Outcome:
     """The verdicts on `problem`. The solution also holds the `wanted` relations."""
     applied: set[tuple[int, str]] = set()
     cloned = False
     while True:
-        solution = problem.solve({"demoted", "unsettled", "cloned", *wanted}, profile=profile)
+        solution = problem.solve(
+            {"demoted", "unsettled", "cloned", *wanted}, proofs=proofs, profile=profile
+        )
         demoted = {
             (site, slot)
             for site, slot in solution["demoted"]

@@ -8,7 +8,8 @@ from typing import Any
 
 from pydatalog_ir.datalog import Row
 from pydatalog_ir.explain.answer import Answer, Found
-from pydatalog_ir.explain.paths import Goal, Step
+from pydatalog_ir.explain.goals import Goal
+from pydatalog_ir.explain.paths import Step
 from pydatalog_ir.explain.subjects import function_of
 from pydatalog_ir.reader import TextOp
 from pydatalog_ir.report.wording import Names, listing

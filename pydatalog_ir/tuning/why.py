@@ -22,8 +22,9 @@ def why_tuned(
             help = f"`analyze tune` lists {plural(len(items), 'item')}"
             raise source.error(0, f"there is no item {excerpt(wanted)}", help)
         return numbered[wanted]
-    module, number = choose_site(modules, site)
-    slot = choose_subject(module.names, module.problem.sites[number], wanted)
+    names, number = choose_site([module.names for module in modules], site)
+    module = next(module for module in modules if module.names is names)
+    slot = choose_subject(names, module.problem.sites[number], wanted)
     if not isinstance(slot, str):
         help = "with --tune, give an item's number, an argument or a result"
         raise source.error(0, f"{excerpt(wanted)} is not a slot", help)

@@ -3,52 +3,55 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import Any
 
 from pydatalog_ir.explain.answer import Answer, Found
 from pydatalog_ir.explain.evidence import VALUES, Evidence
+from pydatalog_ir.explain.goals import Goal
 from pydatalog_ir.explain.page.listing import Listing
 from pydatalog_ir.explain.page.pieces import Pieces
 from pydatalog_ir.explain.page.sources import add_source
-from pydatalog_ir.explain.paths import Goal, Step
+from pydatalog_ir.explain.paths import Step
 from pydatalog_ir.explain.routes import entry
 from pydatalog_ir.explain.subjects import definition, function_of
 from pydatalog_ir.explain.why import why_slot
 from pydatalog_ir.graphs import closure
-from pydatalog_ir.reader import TextOp, name_of
-from pydatalog_ir.report.build import Findings
-from pydatalog_ir.report.text import marker_changes, no_site_help, savings
+from pydatalog_ir.reader import name_of
+from pydatalog_ir.report.text import marker_changes, no_site_help, savings, totals
 from pydatalog_ir.report.wording import argument
+from pydatalog_ir.solving import Problem
 
 Json = dict[str, Any]
+_RELATIONS = (*VALUES, "connects", "leads_to", "call_graph", "live")
 
 
 def page_data(
-    file: str, modules: Sequence[Findings], tuned: Sequence[Sequence[Found]] = ()
+    file: str, problems: Sequence[Problem], tuned: Sequence[Sequence[Found]] = ()
 ) -> Json:
     """`tuned` has the items of `tune` for each module, if they are asked for."""
     data: Json = {key: [] for key in ("rows", "values", "sites", "warnings", "pieces", "source")}
-    data["places"] = {}
+    data["places"], data["copies"] = {}, {}
     data["tuning"] = [] if tuned else None
-    for number, findings in enumerate(modules):
-        module = _Module(findings, data)
+    modules = []
+    for number, problem in enumerate(problems):
+        module = _Module(problem, data)
         module.add()
+        modules.append(module.findings)
         if tuned:
             data["tuning"] += map(module.item, tuned[number])
     summary = savings(modules)
     if not data["sites"]:
-        summary = [f"There is no autodiff site: {no_site_help(each.problem for each in modules)}."]
+        summary = [f"There is no autodiff site: {no_site_help(problems)}."]
     return {"file": file, "summary": " ".join(summary), **data}
 
 
 class _Module:
-    def __init__(self, findings: Findings, data: Json) -> None:
-        self.findings = findings
+    def __init__(self, problem: Problem, data: Json) -> None:
+        self.evidence = Evidence(problem, (*_RELATIONS, *totals(problem.options)))
+        self.findings = findings = self.evidence.findings
         self.data = data
         self.debug = findings.names.debug
-        self.facts = findings.problem.facts
-        self.evidence = Evidence(findings, (*VALUES, "connects", "leads_to", "call_graph", "live"))
+        self.facts = problem.facts
         self.first_value = len(data["values"])
         self.listing = Listing(self.facts, len(data["rows"]), self.first_value)
         self.pieces = Pieces(self.evidence, self.listing, data["pieces"])
@@ -62,20 +65,22 @@ class _Module:
             [evidence.functions[site]],
             lambda name: (callee for _, callee in evidence.rows("call_graph", name)),
         )
-        return {self.listing.row_of(self.facts.symbols[name].start) for name in names}
-
-    def _home(self, op: TextOp) -> int:
-        return self.listing.row_of(function_of(op).start)
+        return {self.listing.row_of(self.facts.symbols[name]) for name in names}
 
     def add(self) -> None:
         data = self.data
         data["rows"] += self.listing.rows
         data["values"] += self._values()
+        numbered = enumerate(
+            map(self.listing.numbers.get, map(id, self.facts.values)), self.first_value
+        )
+        data["copies"] |= {copy: number for copy, number in numbered if copy != number}
         add_source(data, self.listing, self.debug, self.facts.values, self.first_value)
         first_site = len(data["sites"])
         data["sites"] += map(self._site, range(len(self.findings.sites)))
         for found, op, cause in self.findings.warnings:
-            sites = cause.sites or [n for n, run in enumerate(self._runs) if self._home(op) in run]
+            home = self.listing.row_of(function_of(op))
+            sites = cause.sites or [n for n, run in enumerate(self._runs) if home in run]
             remarks = [f"note: {note}" for note in found.notes]
             data["warnings"].append(
                 {
@@ -90,14 +95,15 @@ class _Module:
 
     def _values(self) -> Iterator[tuple[str | int, ...]]:
         """A value's name, its row, its function's row if it can run, and its name in the IR."""
-        facts, row_of = self.facts, self.listing.row_of
+        facts, debug, row_of = self.facts, self.debug, self.listing.row_of
         blocks = {block for (block,) in self.evidence.solution["live"]}
         live = {facts.ops[op] for op, _, block in facts.relations["op"] if block in blocks}
+        homes = self.listing.homes
         for value in facts.values:
-            op, name = definition(value), name_of(value, self.debug.source)
-            shown = self.debug.variable(value) or name
-            home = self._home(op) if op in live else -1
-            yield shown, row_of(op.start), home, *[name] * (name != shown)
+            op, name = definition(value), name_of(value, debug.source)
+            places = row_of(op), row_of(homes[op]) if op in live else -1
+            shown = debug.variable(value)
+            yield (shown, *places, name) if shown else (name, *places)
 
     def item(self, found: Found) -> Json:
         code = f"{found.kind}, {self.findings.names.line(found.op)}"
@@ -123,11 +129,11 @@ class _Module:
             "call": self.pieces.step(Step("site", site.op)),
             "help": [*marker_changes(site, report)],
             "runs": sorted(self._runs[number]),
-            "row": self.listing.row_of(site.callee.start),
+            "row": self.listing.row_of(site.callee),
             "runtime": report.runtime_activity,
             "slots": listed,
             "edges": self._edges(number),
-            "states": self._states(number),
+            "nodes": self._nodes(number),
         }
 
     def _edges(self, site: int) -> list[Json]:
@@ -149,20 +155,12 @@ class _Module:
             )
         return edges
 
-    def _states(self, site: int) -> dict[int, list[Any]]:
-        """For each value that is not const, its state and the pieces of its path."""
-        varied, useful = (
-            {row[1]: pieces[row] for row in self.evidence.solution.starting_with(name, (site,))}
+    def _nodes(self, site: int) -> Json:
+        """The nodes of values that are varied or useful, with their paths, or that are active."""
+        found: Json = {
+            name: {node: piece for node, piece in pieces[site].items() if node[0] == "v"}
             for name, pieces in self._searches.items()
-        )
-        paths: list[Iterator[tuple[str, list[Any]]]] = [
-            ((node, ["active", varied[node], useful[node]]) for node in varied if node in useful),
-            ((node, ["shadowed"]) for (node,) in self.evidence.rows("active", site)),
-            ((node, ["varied", varied[node]]) for node in varied if node not in useful),
-            ((node, ["useful", useful[node]]) for node in useful if node not in varied),
-        ]
-        states: dict[int, list[Any]] = {}
-        for node, state in chain(*paths):
-            if (value := self.facts.value_of(node)) is not None:
-                states.setdefault(self.listing.numbers[id(value)], state)
-        return states
+        }
+        active = [node for (node,) in self.evidence.rows("active", site)]
+        shadowed = [n for n in active if n not in found["varied"] or n not in found["useful"]]
+        return {"first": self.first_value, "shadowed": shadowed, **found}

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
-from typing import Any, cast
+from collections.abc import Iterator
+from typing import Any
 
+from pydatalog_ir.explain.subjects import is_home
 from pydatalog_ir.facts import Facts
-from pydatalog_ir.reader import TextOp, Value, syntax
+from pydatalog_ir.reader import TextOp, syntax
+from pydatalog_ir.report.debuginfo import SHORT_LOCATION
 
 _WIDTH = 600
+_DEBUG = "llvm.intr.dbg."
 _LINE = re.compile(r'(?m)(?:^|(?<=\r)(?!\n))(?!#[\w$.-]+ = |[ \t]*+"?llvm\.intr\.dbg\.)[^\r\n]*')
-_LOCATION = re.compile(r" loc\((?:#\w+|unknown)\)")
 _BETWEEN_VALUES = re.compile(rf"(?:{syntax.STRING}|[^%])++")
 
 
@@ -23,51 +25,59 @@ class Listing:
         self._source = source = facts.module.source
         self._first_row = first_row
         self.numbers = {id(value): n for n, value in enumerate(facts.values, first_value)}
-        lines = [line.span() for line in _LINE.finditer(source.text)]
+        lines = [*map(re.Match.span, _LINE.finditer(source.text))]
         self._starts = [start for start, _ in lines]
-        self.ops = [
-            cast(TextOp, op)
-            for op in facts.module.top.walk()
-            if not op.name.startswith("llvm.intr.dbg.")
-        ]
+        self.homes = _homes(facts.module.top)
+        """Each op that is shown, in the order of the text, and its function."""
         self.rows = [*self._rows(lines)]
         """A line's number, then its text in parts, each followed by the numbers of its values."""
 
-    def row_of(self, offset: int) -> int:
-        return self._first_row + max(bisect_right(self._starts, offset) - 1, 0)
+    def row_of(self, op: TextOp) -> int:
+        return self._first_row + (bisect_right(self._starts, op.start) or 1) - 1
 
-    def _visible(self) -> dict[int, list[int]]:
+    def _visible(self) -> dict[int, list[int | None]]:
         """The values that the text may mention from each of these offsets on."""
-        found, text = {}, self._source.text
-
-        def known(values: Iterable[Value]) -> list[int]:
-            return [n for n in map(self.numbers.get, map(id, values)) if n is not None]
-
-        for op in self.ops:
-            own = found[op.start] = known((*op.operands, *op.results))
+        found, text, number = {}, self._source.text, self.numbers.get
+        for op in self.homes:
+            own = found[op.start] = [*map(number, map(id, (*op.operands, *op.results)))]
             if op.region_spans:
-                blocks = [*op.blocks()]
-                own += known(argument for block in blocks[:1] for argument in block.args)
-                found |= {b.start: known(b.args) for b in blocks if text[b.start] == "^"}
+                for block in op.blocks():
+                    arguments = [*map(number, map(id, block.args))]
+                    if text[block.start] == "^":
+                        found[block.start] = arguments
+                    else:
+                        own += arguments
                 found |= {end: own for _, end in op.region_spans}
         return found
 
     def _rows(self, lines: list[tuple[int, int]]) -> Iterator[list[Any]]:
         text, visible = self._source.text, self._visible()
         cuts = [len(text), *sorted(visible, reverse=True)]
-        values: list[int] = []
-        for start, end in lines:
-            row: list[Any] = [self._source.place(start)[0]]
+        values: list[int | None] = []
+        for number, (start, end) in zip(self._source.lines(self._starts), lines, strict=True):
+            row: list[Any] = [number]
             while cuts[-1] < end:
                 if text[start : (cut := cuts.pop())].strip():
                     row += _shown(text[start:cut]), *values
                     start = cut
                 values = visible[cut]
-            yield [*row, _shown(text[start:end]), *values]
+            row += _shown(text[start:end]), *values
+            yield row
+
+
+def _homes(top: TextOp) -> dict[TextOp, TextOp]:
+    found, pending = {}, [(top, top)]
+    while pending:
+        op, home = pending.pop()
+        found[op] = home = op if is_home(op) else home
+        if op.regions:
+            inner = [each for block in op.blocks() for each in block.text_ops()]
+            pending += [(each, home) for each in inner[::-1] if not each.name.startswith(_DEBUG)]
+    return found
 
 
 def _shown(text: str) -> str:
-    text = _LOCATION.sub("", text) if " loc(" in text else text
+    text = SHORT_LOCATION.sub("", text) if " loc(" in text else text
     return text if len(text) <= _WIDTH else _BETWEEN_VALUES.sub(_shortened, text)
 
 

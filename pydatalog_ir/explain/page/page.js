@@ -38,7 +38,7 @@ function piecesOfIR(row) {
   const parts = [];
   for (const item of data.rows[row].slice(1)) {
     if (typeof item === "string") parts.push([item, new Map()]);
-    else parts.at(-1)[1].set(data.values[item][3] ?? data.values[item][0], item);
+    else if (item !== null) parts.at(-1)[1].set(data.values[item][3] ?? data.values[item][0], item);
   }
   return parts.flatMap(([text, known]) => text.split(TOKEN).map((token) => {
     const value = known.get(token) ?? known.get(`${token}#0`);
@@ -66,7 +66,7 @@ function fill(id, children) {
 
 // The listing. Only the rows in sight exist.
 
-const stateOf = (value) => view.site?.states[value] ?? [view.runs?.has(data.values[value][2]) ? "const" : "unrun"];
+const stateOf = (value) => view.states?.get(value) ?? [view.runs?.has(data.values[value][2]) ? "const" : "unrun"];
 const mentions = (row, sheet = view.sheet) => sheet.pieces(row).filter(Array.isArray);
 const textOf = (row, sheet) => sheet.pieces(row).map((p) => (Array.isArray(p) ? p[0] : p)).join("");
 const rank = (value) => Object.keys(STATES).indexOf(stateOf(value)[0]);
@@ -145,7 +145,10 @@ function switchSheets() {
 
 // Explanations. A step is [row, label, place, text]; a number stands for that many folded lines.
 
-const whole = ([row, label, place = `${data.rows[row][0]}`, text = textOf(row, IR).trim().slice(0, QUOTE_WIDTH)]) => [row, label, place, text];
+const cut = (text) => (text.length > QUOTE_WIDTH ? `${text.slice(0, QUOTE_WIDTH - 3)}...` : text);
+const whole = ([row, label, place = `${data.rows[row][0]}`, text = cut(textOf(row, IR).trim())]) => [row, label, place, text];
+
+const isStep = (item) => Array.isArray(item) || item < 0;
 
 function unfold(items) {
   const steps = [];
@@ -153,10 +156,10 @@ function unfold(items) {
   const pending = items.toReversed();
   while (pending.length) {
     const item = pending.pop();
-    if (Array.isArray(item)) {
-      steps.push(whole(item));
+    if (isStep(item)) {
+      steps.push(Array.isArray(item) ? item : [~item, ""]);
     } else if (!seen.has(item)) {
-      if (!data.pieces[item].every(Array.isArray)) seen.add(item);
+      if (!data.pieces[item].every(isStep)) seen.add(item);
       pending.push(...data.pieces[item].toReversed());
     }
   }
@@ -165,7 +168,7 @@ function unfold(items) {
 
 function folded(steps) {
   const lines = [];
-  for (const step of steps) {
+  for (const step of steps.map((each) => (Array.isArray(each) ? whole(each) : each))) {
     const last = lines.at(-1);
     if (!Array.isArray(step) || last?.[2] !== step[2]) lines.push(step);
     else if (!last[1]) lines[lines.length - 1] = step;
@@ -264,10 +267,26 @@ function drawSlot(slot) {
   return button("slot", (element) => explain(slot, element), ...cells);
 }
 
+// For each value that is not const, its state and the pieces of its path. Of its lanes, and of
+// its copies in cloned functions, the most active counts.
+function statesOf({ first, varied, useful, shadowed }) {
+  const states = new Map();
+  const note = (node, ...state) => {
+    const own = first + Number(/^v(\d+)(\.\d+)?$/.exec(node)?.[1]);
+    const value = data.copies[own] ?? own;
+    if (!states.has(value)) states.set(value, state);
+  };
+  for (const node in varied) if (node in useful) note(node, "active", varied[node], useful[node]);
+  for (const node of shadowed) note(node, "shadowed");
+  for (const node in varied) note(node, "varied", varied[node]);
+  for (const node in useful) note(node, "useful", useful[node]);
+  return states;
+}
+
 function showSite(site) {
-  Object.assign(view, { site, runs: new Set(site.runs) });
+  Object.assign(view, { site, runs: new Set(site.runs), states: statesOf(site.nodes) });
   byId("sites").selectedIndex = data.sites.indexOf(site);
-  const [row, , , text] = site.call;
+  const [row, , , text] = whole(site.call);
   fill("call", [button("", () => reveal(row), text)]);
   byId("call").firstChild.tabIndex = -1;
   fill("help", site.help.map((line) => make("p", "", `help: ${line}`)));
@@ -381,7 +400,7 @@ fill("warnings", data.warnings.map((warning) => button(
     if (sites.length && !sites.includes(view.site)) showSite(sites[0]);
     explain(warning, element);
   },
-  make("span", "code", `${warning.code}, ${warning.steps[0][2].replace(/^\d+$/, "line $&")}`),
+  make("span", "code", `${warning.code}, ${whole(warning.steps[0])[2].replace(/^\d+$/, "line $&")}`),
   warning.headline,
 )));
 if (!data.warnings.length) fill("warnings", [make("p", "none", "None.")]);

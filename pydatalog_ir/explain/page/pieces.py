@@ -6,21 +6,23 @@ numbers of other pieces. The script unfolds the one that is asked for.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import chain, count
+from itertools import count
+from operator import getitem
 from typing import Any
 
-from pydatalog_ir.datalog import Row
 from pydatalog_ir.datalog.proofs import Matches
 from pydatalog_ir.explain.answer import cells_of, is_noise
 from pydatalog_ir.explain.evidence import Evidence
+from pydatalog_ir.explain.goals import Goal, Hop, Part, order, place
 from pydatalog_ir.explain.page.listing import Listing
-from pydatalog_ir.explain.paths import Goal, Hop, Step, arrival, order, part_of, parts, steps
+from pydatalog_ir.explain.paths import Step, arrival, crossing, steps
 from pydatalog_ir.explain.routes import entry
 
 Item = Any
-"""A step, or the number of a piece."""
+"""A step, the number of a piece, or `~row` for a step that is only that row."""
 
 
 class Pieces:
@@ -30,70 +32,84 @@ class Pieces:
         self._numbers: dict[Goal, int] = {}
         self._quotes: dict[tuple[str, int], tuple[str, str, str]] = {}
         self._unfilled: list[Goal] = []
-        self._arrival = cache(lambda node: self._item(arrival(evidence, node)))
-        self._hop = cache(lambda *hop: self._item(steps(evidence, Hop(*hop))))
+        self._nothing = self._piece([])
+        self._arrival = cache(self._arrival_at)
+        self._hop = cache(lambda hop: self._item(steps(evidence, hop)))
 
     def step(self, step: Step) -> list[Any]:
-        return [self._listing.row_of(step.op.start), *cells_of(step, self._debug)]
+        """As `why` shows it. The script can quote a line of the listing by itself."""
+        row, source = self._listing.row_of(step.op), self._debug.source
+        if step.focus or self._debug.has_places or source.original is not source.text:
+            return [row, *cells_of(step, self._debug)]
+        return [row, step.label]
 
     def of(self, goal: Goal) -> int:
         """The piece for one row. It is there after `finish`."""
         if goal not in self._numbers:
-            self._numbers[goal] = len(self._pieces)
-            self._pieces.append(())
+            self._numbers[goal] = self._piece([])
             self._unfilled.append(goal)
         return self._numbers[goal]
 
     def finish(self) -> None:
         while self._unfilled:
             goal = self._unfilled.pop()
-            self._pieces[self._numbers[goal]] = [*map(self._part, parts(self._evidence, goal))]
+            self._pieces[self._numbers[goal]] = [*map(self._part, self._evidence.goals.parts(goal))]
 
-    def of_all(self, search: str) -> dict[Row, int]:
-        """The piece for each row of a search. They are many, so each rule's are made at once."""
+    def of_all(self, search: str) -> dict[int, dict[str, int]]:
+        """By site and node, the piece for each row of a search. Each rule's are made at once."""
         rules = [(rule, rule.heads()) for rule in self._evidence.solution.matches(search)]
+        numbers: dict[int, dict[str, int]] = defaultdict(dict)
         start = len(self._pieces)
-        numbers = dict(zip(chain.from_iterable(heads for _, heads in rules), count(start)))
-        self._pieces += [()] * len(numbers)
-        for rule, heads in rules:
+        for _, (sites, nodes) in rules:
+            for site, node, number in zip(sites, nodes, count(len(self._pieces))):
+                numbers[site][node] = number
+            self._pieces += [()] * len(sites)
+        for rule, (sites, _) in rules:
             if "slot_input" in rule.premises:
-                inputs = zip(heads, rule.premise(rule.premises.index("slot_input")), strict=True)
-                entries = (entry(self._evidence, head[0], row[1], "input") for head, row in inputs)
+                inputs = zip(sites, rule.premise(rule.premises.index("slot_input"))[1], strict=True)
+                entries = (entry(self._evidence, site, slot, "input") for site, slot in inputs)
                 columns: list[Iterable[Item]] = [map(self.step, entries)]
             else:
                 columns = [
-                    map(numbers.__getitem__, rule.premise(at))
+                    map(getitem, map(numbers.__getitem__, sites), rule.premise(at)[1])
                     if rule.premises[at] == search
                     else self._column(rule, at)
                     for at in order(search, rule.premises)
                 ]
             if columns:
-                self._pieces[start : start + len(heads)] = [*zip(*columns, strict=True)]
-            start += len(heads)
+                self._pieces[start : start + len(sites)] = [*zip(*columns, strict=True)]
+            start += len(sites)
         return numbers
 
     def _column(self, rule: Matches, at: int) -> list[Item]:
-        name, rows = rule.premises[at], rule.premise(at)
+        (kind, name, _), rows = place(rule, at), zip(*rule.premise(at), strict=True)
         if name != "flow":
-            return [self._part(part_of(name, row)) for row in rows]
-        crossed = self._evidence.crossings[name]
-        return [self._hop(name, row) if row in crossed else self._arrival(row[1]) for row in rows]
+            return [self._part(kind(name, row)) for row in rows]
+        crossed, hop, arrival = self._evidence.crossings[name], self._hop, self._arrival
+        return [hop(Hop(name, row)) if row in crossed else arrival(row[1]) for row in rows]
 
-    def _part(self, part: Goal | Hop) -> Item:
-        return self.of(part) if isinstance(part, Goal) else self._hop(*part)
+    def _part(self, part: Part) -> Item:
+        if isinstance(part, Goal):
+            return self.of(part)
+        return self._hop(part) if crossing(self._evidence, part) else self._arrival(part.row[1])
+
+    def _arrival_at(self, node: str) -> Item:
+        step = arrival(self._evidence, node)
+        return self._nothing if not step or is_noise(step, self._debug) else self._brief(step)
 
     def _item(self, found: Iterable[Step]) -> Item:
         shown = [self._brief(step) for step in found if not is_noise(step, self._debug)]
-        if len(shown) == 1:
-            return shown[0]
-        self._pieces.append(shown)
+        return shown[0] if len(shown) == 1 else self._piece(shown)
+
+    def _piece(self, items: Sequence[Item]) -> int:
+        self._pieces.append(items)
         return len(self._pieces) - 1
 
-    def _brief(self, step: Step) -> list[Any]:
-        """The script can quote a line of the module by itself. One of the source is quoted once."""
-        row = self._listing.row_of(step.op.start)
-        if not (origin := self._debug.shown_at(step.op)):
-            return [row, step.label]
+    def _brief(self, step: Step) -> Item:
+        """With no place in the source, it is a line of the listing. Each other is quoted once."""
+        row = self._listing.row_of(step.op)
+        if not (origin := self._debug.has_places and self._debug.shown_at(step.op)):
+            return [row, step.label] if step.label else ~row
         if not (cells := self._quotes.get(line := (origin.file, origin.line))):
             _, place, _ = cells = cells_of(step, self._debug)
             if not place.isdecimal():

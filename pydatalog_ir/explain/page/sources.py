@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from pydatalog_ir.explain.page.listing import Listing
-from pydatalog_ir.explain.subjects import definition, function_of
+from pydatalog_ir.explain.subjects import definition
 from pydatalog_ir.reader import TextOp, Value
 from pydatalog_ir.report.debuginfo import DebugInfo
 
@@ -25,17 +25,17 @@ def add_source(
 
     `first` is the number of the first of `values`.
     """
-    origins = {op: origin for op in listing.ops if (origin := debug.origin(op))}
-    if not origins:
+    if not debug.has_places:
         return
+    origins = {op: origin for op in listing.homes if (origin := debug.origin(op))}
     functions: defaultdict[tuple[str, int], dict[TextOp, None]] = defaultdict(dict)
     for op, origin in origins.items():
-        functions[origin.file, origin.line][function_of(op)] = None
+        functions[origin.file, origin.line][listing.homes[op]] = None
     variables: defaultdict[tuple[TextOp, str], list[tuple[int, int]]] = defaultdict(list)
     for number, value in enumerate(values, first):
         op = definition(value)
         line = origins[op].line if op in origins else 0
-        variables[function_of(op), debug.name(value)].append((line, number))
+        variables[listing.homes[op], debug.name(value)].append((line, number))
     for held in variables.values():
         held.sort()
     starts = {}
@@ -47,9 +47,7 @@ def add_source(
         name = f" {debug.symbol(f'@{op.form.defines}')}" if op.form.defines else ""
         shown = origin.file in starts and origin.line <= len(debug.lines(origin.file))
         row = starts[origin.file] + origin.line if shown else -1
-        data["places"].setdefault(
-            listing.row_of(op.start), [f"{origin.file}:{origin.line}{name}", row]
-        )
+        data["places"].setdefault(listing.row_of(op), [f"{origin.file}:{origin.line}{name}", row])
 
 
 def _rows(
