@@ -30,7 +30,8 @@ _LOCATION_PART = re.compile(rf"({syntax.STRING})(?::(\d{{1,9}})(?::(\d{{1,9}}))?
 _LIBRARY = re.compile(
     r"^/usr/|^library/(?:core|alloc|std)/|/(?:site-packages|rustc|include/c\+\+|share/julia|\.julia/packages|\.cargo)/"
 )
-_ARGUMENT_NAME = re.compile(rf"(?:jax\.arg_info|fir\.bindc_name)\s*=\s*({syntax.STRING})")
+_NAMING = ("jax.arg_info", "fir.bindc_name")
+_ARGUMENT_NAME = re.compile(rf"(?:{'|'.join(_NAMING)})\s*=\s*({syntax.STRING})")
 _SOURCE_NAME = re.compile(
     r"\.(?:[ch](?:c|h|pp|xx|\+\+|u|uh)?|t?cc|in[cl]|[it]pp|f\d*|for|rs|jl|py)", re.I
 )
@@ -215,7 +216,7 @@ class DebugInfo:
 
     def _argument_name(self, value: Value) -> str:
         """JAX and flang name an argument in its location or in an attribute."""
-        if not isinstance(value, BlockArgument):
+        if not isinstance(value, BlockArgument) or not self._names_arguments:
             return ""
         written = self._declared(cast(TextBlock, value.block)).get(name_of(value, self.source), "")
         location = self.module.resolve(syntax.group(written, "(", r"\bloc"))
@@ -223,6 +224,10 @@ class DebugInfo:
             rf"(?:loc\()?({syntax.STRING})(?!:)", location
         )
         return syntax.unquote(found[1]) if found else ""
+
+    @cached_property
+    def _names_arguments(self) -> bool:
+        return self.has_places or any(key in self.source.text for key in _NAMING)
 
     def _declared(self, block: TextBlock) -> dict[str, str]:
         """The text that declares each argument of a block."""

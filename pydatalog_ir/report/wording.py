@@ -21,9 +21,10 @@ def listing(words: Sequence[str], last: str = "and", most: int = 6) -> str:
 
 def argument(site: Site, slot: str) -> Value | None:
     """The callee's value for a slot, if it is an argument and the callee has a body."""
-    block = next(site.callee.blocks(), None)
-    found = block.args[int(slot[3:]) :] if block and slot.startswith("arg") else ()
-    return found[0] if found else None
+    regions = site.callee.regions
+    if not (slot.startswith("arg") and regions and (block := regions[0].first_block)):
+        return None
+    return block.args[position] if (position := int(slot[3:])) < len(block.args) else None
 
 
 class Names:

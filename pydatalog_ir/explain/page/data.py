@@ -12,7 +12,6 @@ from pydatalog_ir.explain.page.listing import Listing
 from pydatalog_ir.explain.page.pieces import Pieces
 from pydatalog_ir.explain.page.sources import add_source
 from pydatalog_ir.explain.paths import Step
-from pydatalog_ir.explain.routes import entry
 from pydatalog_ir.explain.subjects import definition, function_of
 from pydatalog_ir.explain.why import why_slot
 from pydatalog_ir.graphs import closure
@@ -149,7 +148,7 @@ class _Module:
                     "ends": ends,
                     "names": [names.subject(names.problem.sites[site], end) for end in ends],
                     "marked": all(self.evidence.rows("marked", site, end) for end in ends),
-                    "start": self.pieces.step(entry(self.evidence, site, ends[0], "input")),
+                    "start": self.pieces.entry(site, ends[0]),
                     "piece": self.pieces.of(Goal("leads_to", nearest)),
                 }
             )

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from pydatalog_ir.explain.subjects import is_home
@@ -13,7 +15,6 @@ from pydatalog_ir.reader import TextOp, syntax
 from pydatalog_ir.report.debuginfo import SHORT_LOCATION
 
 _WIDTH = 600
-_DEBUG = "llvm.intr.dbg."
 _LINE = re.compile(r'(?m)(?:^|(?<=\r)(?!\n))(?!#[\w$.-]+ = |[ \t]*+"?llvm\.intr\.dbg\.)[^\r\n]*')
 _BETWEEN_VALUES = re.compile(rf"(?:{syntax.STRING}|[^%])++")
 
@@ -23,30 +24,28 @@ class Listing:
 
     def __init__(self, facts: Facts, first_row: int, first_value: int) -> None:
         self._source = source = facts.module.source
-        self._first_row = first_row
         self.numbers = {id(value): n for n, value in enumerate(facts.values, first_value)}
         lines = [*map(re.Match.span, _LINE.finditer(source.text))]
         self._starts = [start for start, _ in lines]
         self.homes = _homes(facts.module.top)
-        """Each op that is shown, in the order of the text, and its function."""
+        """Each op, in the order of the text, and its function."""
+        counts = map(partial(bisect_right, self._starts), map(attrgetter("start"), self.homes))
+        rows = [first_row + (count or 1) - 1 for count in counts]
+        self.row_of = dict(zip(self.homes, rows, strict=True)).__getitem__
         self.rows = [*self._rows(lines)]
         """A line's number, then its text in parts, each followed by the numbers of its values."""
-
-    def row_of(self, op: TextOp) -> int:
-        return self._first_row + (bisect_right(self._starts, op.start) or 1) - 1
 
     def _visible(self) -> dict[int, list[int | None]]:
         """The values that the text may mention from each of these offsets on."""
         found, text, number = {}, self._source.text, self.numbers.get
         for op in self.homes:
+            if op.name.startswith("llvm.intr.dbg."):
+                continue
             own = found[op.start] = [*map(number, map(id, (*op.operands, *op.results)))]
             if op.region_spans:
-                for block in op.blocks():
-                    arguments = [*map(number, map(id, block.args))]
-                    if text[block.start] == "^":
-                        found[block.start] = arguments
-                    else:
-                        own += arguments
+                blocks = [(b.start, [*map(number, map(id, b.args))]) for b in op.blocks()]
+                own += blocks[0][1] if blocks else ()
+                found |= {start: given for start, given in blocks if text[start] == "^"}
                 found |= {end: own for _, end in op.region_spans}
         return found
 
@@ -71,8 +70,7 @@ def _homes(top: TextOp) -> dict[TextOp, TextOp]:
         op, home = pending.pop()
         found[op] = home = op if is_home(op) else home
         if op.regions:
-            inner = [each for block in op.blocks() for each in block.text_ops()]
-            pending += [(each, home) for each in inner[::-1] if not each.name.startswith(_DEBUG)]
+            pending += [(each, home) for block in op.blocks() for each in block.text_ops()][::-1]
     return found
 
 

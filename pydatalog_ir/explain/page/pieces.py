@@ -33,6 +33,7 @@ class Pieces:
         self._quotes: dict[tuple[str, int], tuple[str, str, str]] = {}
         self._unfilled: list[Goal] = []
         self._nothing = self._piece([])
+        self.entry = cache(lambda site, slot: self.step(entry(evidence, site, slot, "input")))
         self._arrival = cache(self._arrival_at)
         self._hop = cache(lambda hop: self._item(steps(evidence, hop)))
 
@@ -66,9 +67,8 @@ class Pieces:
             self._pieces += [()] * len(sites)
         for rule, (sites, _) in rules:
             if "slot_input" in rule.premises:
-                inputs = zip(sites, rule.premise(rule.premises.index("slot_input"))[1], strict=True)
-                entries = (entry(self._evidence, site, slot, "input") for site, slot in inputs)
-                columns: list[Iterable[Item]] = [map(self.step, entries)]
+                slots = rule.premise(rule.premises.index("slot_input"))[1]
+                columns: list[Iterable[Item]] = [map(self.entry, sites, slots)]
             else:
                 columns = [
                     map(getitem, map(numbers.__getitem__, sites), rule.premise(at)[1])

@@ -27,7 +27,8 @@ def add_source(
     """
     if not debug.has_places:
         return
-    origins = {op: origin for op in listing.homes if (origin := debug.origin(op))}
+    shown = (op for op in listing.homes if not op.name.startswith("llvm.intr.dbg."))
+    origins = {op: origin for op in shown if (origin := debug.origin(op))}
     functions: defaultdict[tuple[str, int], dict[TextOp, None]] = defaultdict(dict)
     for op, origin in origins.items():
         functions[origin.file, origin.line][listing.homes[op]] = None
@@ -45,8 +46,8 @@ def add_source(
             data["source"] += [[0, file], *_rows(file, lines, functions, variables)]
     for op, origin in origins.items():
         name = f" {debug.symbol(f'@{op.form.defines}')}" if op.form.defines else ""
-        shown = origin.file in starts and origin.line <= len(debug.lines(origin.file))
-        row = starts[origin.file] + origin.line if shown else -1
+        listed = origin.file in starts and origin.line <= len(debug.lines(origin.file))
+        row = starts[origin.file] + origin.line if listed else -1
         data["places"].setdefault(listing.row_of(op), [f"{origin.file}:{origin.line}{name}", row])
 
 
