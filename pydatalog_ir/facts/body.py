@@ -59,19 +59,18 @@ class Body:
                 rows.append((owner, position, lane, node))
 
     def operands_and_results(self, op: TextOp, number: int) -> None:
-        nodes, rows = self.nodes, self._rows
-        shortest, longest = 1 << 30, 0
+        known, counts = self._nodes, set()
         for relation, listed in (("operand", op.operands), ("result", op.results)):
-            append = rows[relation].append
-            for position, value in enumerate(listed):
-                lanes = nodes(value)
-                if len(lanes) == 1:
-                    shortest = 1
-                    append((number, position, 0, lanes[0]))
-                    continue
-                shortest, longest = min(shortest, len(lanes)), max(longest, len(lanes))
-                rows[relation].extend((number, position, *lane) for lane in enumerate(lanes))
-        if shortest < longest:
+            rows, position = self._rows[relation], 0
+            for value in listed:
+                lanes = known.get(id(value)) or self.nodes(value)
+                counts.add(count := len(lanes))
+                if count == 1:
+                    rows.append((number, position, 0, lanes[0]))
+                else:
+                    rows += [(number, position, *lane) for lane in enumerate(lanes)]
+                position += 1
+        if len(counts) > 1 and max(counts) > 1:
             self.add("ragged", number)
 
     def require_match(self, given: Iterable[Value], wanted: list[Layout], what: str) -> None:

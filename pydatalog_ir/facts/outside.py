@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import cast
 
 from pydatalog_ir.facts.tables import Facts
 from pydatalog_ir.reader import Module, TextOp
@@ -21,14 +22,14 @@ def outside_uses(facts: Facts) -> Iterator[tuple[TextOp, str]]:
     may pass any public one. So it can reach every symbol that such a function does.
     """
     module = facts.module
-    extracted = {id(op) for op in facts.ops}
+    extracted = set(facts.ops)
     uses: defaultdict[int, list[TextOp]] = defaultdict(list)
     entries: list[TextOp] = []
     if facts.relations.get("indirect_call"):
         entries += [op for op in module.symbols.values() if is_function(op.name) and is_visible(op)]
     for owner, op, target in symbol_uses(module):
         uses[id(owner)].append(target)
-        if id(op) not in extracted:
+        if op not in extracted:
             yield target, "used elsewhere"
             if op.name in _ADDRESSES and is_function(target.name):
                 entries.append(target)
@@ -43,20 +44,9 @@ def outside_uses(facts: Facts) -> Iterator[tuple[TextOp, str]]:
 
 def symbol_uses(module: Module) -> Iterator[tuple[TextOp, TextOp, TextOp]]:
     """Each function or global, an op in it, and a symbol that the op names."""
-    for owner in (module.top, *module.symbols.values()):
-        if owner is module.top or "module" not in owner.name:
-            for op in _own_ops(owner):
-                targets = (module.lookup(op, path) for path in symbol_paths(op.form))
-                yield from ((owner, op, target) for target in targets if target)
-
-
-def _own_ops(owner: TextOp) -> Iterator[TextOp]:
-    """The ops inside `owner` that may name a symbol, less the functions and globals it defines."""
-    pending = [owner]
-    while pending:
-        for block in pending.pop().blocks():
-            for op in block.text_ops():
-                if op.form.defines is None and "@" in op.form.text:
-                    yield op
-                if op.regions and (op.form.defines is None or "module" in op.name):
-                    pending.append(op)
+    for op in module.references:
+        owner = op
+        while (owner.form.defines is None or "module" in owner.name) and owner is not module.top:
+            owner = cast(TextOp, owner.parent_op())
+        targets = (module.lookup(op, path) for path in symbol_paths(op.form))
+        yield from ((owner, op, target) for target in targets if target)

@@ -19,7 +19,7 @@ _QUOTIENTS = ("llvm.sdiv", "llvm.udiv", "llvm.ashr", "llvm.lshr")
 
 def plain(body: Body, op: TextOp, number: int) -> None:
     body.operands_and_results(op, number)
-    for path in details.symbol_paths(op.form):
+    for path in details.symbol_paths(op.form) if op.form.refers else ():
         target = body.module.lookup(op, path)
         if target and target.name not in _OPENMP_RECIPES:
             body.add("mentions", number, body.symbols.referred_to(op, path))

@@ -132,18 +132,18 @@ class Walk(Body):
             ops.pop()
         else:
             end = None
-        op = self.function
+        op, numbered, rows = self.function, self.facts.ops, self.facts.relations["op"]
         try:
             for op in ops:
                 if op.regions and _has_own_regions(op, self.symbols):
                     number = self._region_op(op, pieces, parent)
                     current = pieces[-1]
                     continue
-                number = len(self.facts.ops)
-                self.facts.ops.append(op)
+                number, name = len(numbered), op.name
+                numbered.append(op)
                 self.block = current
-                name = _HANDLERS.get(op.name, values.plain)(self, op, number)
-                self.facts.relations["op"].append((number, name or op.name, current))
+                name = _HANDLERS.get(name, values.plain)(self, op, number) or name
+                rows.append((number, name, current))
             if end is None and ops and op.successors:
                 self._branch(op, number, numbers)
             else:
@@ -202,17 +202,20 @@ class Walk(Body):
 
     def _branch(self, op: TextOp, number: int, numbers: dict[int, int]) -> None:
         """The operands that a branch forwards are its last ones, successor by successor."""
-        operands = list(op.operands)
-        start = len(operands) - sum(len(target.args) for target in op.successors)
-        for index, target in enumerate(op.successors):
+        operands, targets = [*op.operands], [*op.successors]
+        start = len(operands) - sum([len(target.args) for target in targets])
+        for index, target in enumerate(targets):
             self.add("successor", number, index, numbers[id(target)])
-            count = len(target.args) if op.form.generic else op.form.forwarded[index]
+            arguments = target.args
+            count = len(arguments) if op.form.generic else op.form.forwarded[index]
+            if not (count or arguments):
+                continue
             given = operands[max(start, 0) : max(start, 0) + count]
             start += count
-            self.require_match(given, [*map(layout_of, target.args)], "arguments of the next block")
-            for value, argument in zip(given, target.args, strict=True):
-                for pair in zip(self.nodes(value), self.nodes(argument), strict=False):
-                    self.add("passed", number, index, *pair)
+            self.require_match(given, [*map(layout_of, arguments)], "arguments of the next block")
+            for value, argument in zip(given, arguments, strict=True):
+                for source, node in zip(self.nodes(value), self.nodes(argument), strict=False):
+                    self.add("passed", number, index, source, node)
 
 
 def _ends_region(op: TextOp) -> bool:

@@ -74,8 +74,6 @@ def predicate(form: Form) -> str:
 @once
 def symbol_paths(form: Form) -> list[tuple[str, ...]]:
     """Every symbol that an op names, in any attribute."""
-    if "@" not in form.text:
-        return []
     found = re.findall(f"({syntax.SYMBOL_PATH})|{syntax.STRING}", form.text)
     return [syntax.symbol_path(path) for path in found if path]
 

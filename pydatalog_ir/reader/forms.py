@@ -22,11 +22,15 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 T = TypeVar("T")
 
+_STRING = re.compile(syntax.STRING)
+_VALUE = re.compile(r"%(\d+)")
+_SUCCESSOR = re.compile(r"\^(\d+)\s*(\([^:)]*)?")
 _SWAPPED = ("llvm.insertvalue", "llvm.insertelement", "llvm.intr.vacopy", "omp.atomic.read")
 _SYMBOL_KEYS = ("callee", "fn", "global_name", "kernel", "name", "value")
 _TARGET_KEYS = ("call_target_name", "intrin")
 _FOR_ENZYME = re.compile("__enzyme_|enzyme_function_like")
 _ENDS_IN_A_CLAUSE = ("omp.wsloop", "omp.task", "omp.teams")
+_STOPS_SHORT = re.compile(r"(?:[,:=]|->|\battributes)$")
 _NEEDS_TYPES = re.compile(r"(?:llvm|memref|affine|vector)\.store|(?:func|llvm)\.call")
 _DEFINES_SYMBOL = re.compile(
     r".*\.(?:func|global)|llvm\.mlir\.(?:alias|ifunc)|llvm\.comdat(?:_selector)?|gpu\.module"
@@ -67,19 +71,20 @@ class Form:
         self.details: dict[object, Any] = {}
         """What the functions that are marked `once` have read."""
         self.result_types = tuple(map(type_of, result_types(name, text, results, types)))
-        code = re.sub(syntax.STRING, "", text)
-        self.successors = tuple(int(n) for n in re.findall(r"\^(\d+)", code))
+        code = _STRING.sub("", text)
+        successors = _SUCCESSOR.findall(code)
+        self.successors = tuple([int(number) for number, _ in successors])
         """The occurrence of each successor's label."""
-        self.forwarded = tuple(
-            inside.count("%") for inside in re.findall(r"\^\d+\s*(\([^:)]*)?", code)
-        )
+        self.forwarded = tuple([inside.count("%") for _, inside in successors])
         """How many operands the custom form shows beside each successor."""
-        operands = [n for n in map(int, re.findall(r"%(\d+)", code)) if n not in bound]
+        operands = [n for n in map(int, _VALUE.findall(code)) if n not in bound]
         self.operands = tuple(self._in_generic_order(operands))
         """The occurrence of each operand."""
         self.defines = self._defined_symbol()
         """The name of the symbol that the op defines, if any."""
         self.for_enzyme = self.name.startswith("enzyme.") or bool(_FOR_ENZYME.search(text))
+        self.refers = "@" in text
+        """It may name a symbol."""
         self._check()
 
     def variant(self, placeholder: str, word: str) -> Form:
@@ -114,7 +119,7 @@ class Form:
         """Operand bundles are hints to the optimizer. They come last, and are left out."""
         if self.generic:
             return sum(syntax.integers(self.attributes.get("op_bundle_sizes", "")))
-        return re.sub(syntax.STRING, "", syntax.group(self.text, "[")).count("%")
+        return _STRING.sub("", syntax.group(self.text, "[")).count("%")
 
     def _defined_symbol(self) -> str | None:
         if "sym_name" in self.text and (name := self.attributes.get("sym_name")):
@@ -134,7 +139,7 @@ class Form:
             raise Malformed(f"expected '(' and the arguments of this {name}")
         elif _NEEDS_TYPES.fullmatch(self.name) and not trailing_types(self.text):
             raise Malformed(f"expected ': types' at the end of {name}")
-        if re.search(r"(?:[,:=]|->|\battributes)\s*$", self.text):
+        if _STOPS_SHORT.search(self.text.rstrip()[-16:]):
             raise Malformed(f"this {name} stops short")
 
     @cached_property

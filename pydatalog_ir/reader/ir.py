@@ -128,6 +128,8 @@ class Module:
         """The text of each attribute alias, by `#name`."""
         self.symbols: dict[tuple[Operation, str], TextOp] = {}
         """Each symbol's definition, by the op that holds it and its name."""
+        self.references: list[TextOp] = []
+        """The ops that may name a symbol, and define none."""
         self.enzyme_ops: list[TextOp] = []
         """Ops of the enzyme dialect and calls of `__enzyme_*` functions, in file order."""
 

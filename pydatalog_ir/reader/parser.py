@@ -51,6 +51,7 @@ class _Parser:
         self.aliases: dict[str, str] = {}
         self.definitions: list[TextOp] = []
         self.enzyme_ops: list[TextOp] = []
+        self.references: list[TextOp] = []
         self.blame = 0
         """The start of the op or label being read."""
 
@@ -235,7 +236,10 @@ class _Parser:
             op.add_region(region)
         if form.defines is not None:
             self.definitions.append(op)
-        elif form.for_enzyme:
+            return op
+        if form.refers:
+            self.references.append(op)
+        if form.for_enzyme:
             self.enzyme_ops.append(op)
         return op
 
@@ -247,6 +251,7 @@ class _Parser:
         top.add_region(self.scope.close())
         module = Module(self.source, top, self.types, self.aliases)
         module.enzyme_ops = sorted(self.enzyme_ops, key=lambda op: op.start)
+        module.references = self.references
         for op in self.definitions:
             owner, name = op.parent_op(), op.form.defines
             assert owner is not None and name is not None
