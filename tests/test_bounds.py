@@ -334,3 +334,98 @@ def test_long_arrays_are_apart_or_the_bound_is_named(size, verdict, level, tmp_p
     (source := tmp_path / "pair.cpp").write_text(FAR_FIELDS % {"size": size})
     x, y = pydatalog_ir.analyze(compiled(source, tmp_path, level), function="sum").sites[0].args
     assert (x.after, (y.after, "offset" in y.bounds)) == ("active", verdict)
+
+
+SIZES = {
+    "an accessor with long rows": (
+        """struct Grid { double at[500 * 500];
+          double &operator()(int i, int j) { return at[i * 500 + j]; } };
+        double f(double x, double y) {
+          Grid g; g(1, 2) = x; g(2, 1) = y; return g(1, 2); }""",
+        None,
+    ),
+    "an accessor with a long term": (
+        """struct Line { double at[4000]; double &operator[](int i) { return at[i + 1000]; } };
+        double f(double x, double y) { Line v; v[1] = x; v[2] = y; return v[1]; }""",
+        None,
+    ),
+    "a loop with long steps": (
+        """struct Pair { double a[400000], b[8]; };
+        double f(double x, double y) {
+          Pair *s = new Pair; s->b[0] = x;
+          for (int i = 0; i < 400000; i += 40000) s->a[i] = y;
+          return s->b[0]; }""",
+        None,
+    ),
+    "long records by their bytes": (
+        """extern "C" long pick();
+        double f(double x, double y) {
+          char *pages = new char[1 << 20];
+          *(double *)(pages + pick() * 4096) = x; *(double *)(pages + (pick() << 13) + 8) = y;
+          return *(double *)(pages + pick() * 4096); }""",
+        None,
+    ),
+    "a switch on a large case": (
+        """double f(double x, double y) {
+          int kind = 1000; switch (kind) { case 1000: return x; default: return y; } }""",
+        None,
+    ),
+    "a branch on a huge literal": (
+        "double f(double x, double y) { long n = 3000000000; if (n > 5) return x; return y; }",
+        "constants",
+    ),
+    "a choice by a huge product": (
+        "double f(double x, double y) { long n = 70000, m = n * n; return m - 1 > 5 ? x : y; }",
+        "constants",
+    ),
+    "a huge index": (
+        """double f(double x, double y) {
+          double *v = new double[1L << 32]; long n = 3000000000;
+          v[0] = x; v[n + 1] = y; return v[0]; }""",
+        "offset",
+    ),
+    "huge records": (
+        """extern "C" long pick();
+        struct Record { double a, b, rest[3000000]; };
+        double f(double x, double y) {
+          Record *v = new Record[4]; v[pick()].a = x; v[pick()].b = y; return v[pick()].a; }""",
+        "offset",
+    ),
+    "an accessor with huge rows": (
+        """double &at(double *v, int i, int j) { return v[i * 3000000 + j]; }
+        double f(double x, double y) {
+          double *v = new double[6000000]; at(v, 0, 1) = x; at(v, 0, 2) = y; return at(v, 0, 1); }""",
+        "offset",
+    ),
+    "a huge copy": (
+        """struct Record { double a, b, rest[3000000]; };
+        double f(double x, double y) {
+          Record *s = new Record, *t = new Record; s->a = x; s->b = y; *t = *s; return t->a; }""",
+        "offset",
+    ),
+    "a pointer that is moved twice": (
+        """double f(double x, double y) {
+          double v[8], *p = v + 1, **hidden = &p; v[4] = x;
+          double *q = *hidden + 1, **kept = &q; **kept = y; return v[4]; }""",
+        "step",
+    ),
+}
+"""Programs in which only x reaches the result, and the bound that keeps y, if one does."""
+
+
+@pytest.mark.parametrize("name", SIZES)
+def test_a_large_number_loses_nothing_or_its_bound_is_named(name, tmp_path):
+    text, bound = SIZES[name]
+    (source := tmp_path / "sizes.cpp").write_text(text)
+    x, y = pydatalog_ir.analyze(compiled(source, tmp_path, "-O0"), function="f").sites[0].args
+    assert x.after == "active"
+    assert (y.after, y.bounds) == (("active", [bound]) if bound else ("const", []))
+
+
+def test_a_pointer_that_a_loop_moves_is_past_no_bound(tmp_path):
+    (source := tmp_path / "loop.cpp").write_text("""double f(double x, int n) {
+      double v[8] = {x, x, x}, *p = v + 1, **hidden = &p, sum = 0;
+      while (n--) sum += *(*hidden)++;
+      return sum; }""")
+    x, _ = pydatalog_ir.analyze(compiled(source, tmp_path, "-O0"), function="f").sites[0].args
+    assert (x.after, x.bounds) == ("active", [])

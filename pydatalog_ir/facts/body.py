@@ -61,15 +61,14 @@ class Body:
     def operands_and_results(self, op: TextOp, number: int) -> None:
         known, counts = self._nodes, set()
         for relation, listed in (("operand", op.operands), ("result", op.results)):
-            rows, position = self._rows[relation], 0
-            for value in listed:
+            rows = self._rows[relation]
+            for position, value in enumerate(listed):
                 lanes = known.get(id(value)) or self.nodes(value)
                 counts.add(count := len(lanes))
                 if count == 1:
                     rows.append((number, position, 0, lanes[0]))
                 else:
                     rows += [(number, position, *lane) for lane in enumerate(lanes)]
-                position += 1
         if len(counts) > 1 and max(counts) > 1:
             self.add("ragged", number)
 

@@ -19,9 +19,10 @@ Term = tuple[str | None, int]
 
 
 def _offset(body: Body, node: str, base: str, displacement: int, terms: Sequence[Term]) -> None:
+    if max([abs(displacement), *(scale for _, scale in terms)]) > details.LARGEST_OFFSET:
+        body.add("flag", node, "far")
     if abs(displacement) > details.LARGEST_OFFSET:
         displacement, terms = 0, [*terms, (None, 1)]
-        body.add("flag", node, "far")
     body.add("offset_of", node, base, displacement)
     for position, (index, scale) in enumerate(terms):
         if not 0 < scale <= details.LARGEST_OFFSET:

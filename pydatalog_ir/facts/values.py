@@ -52,6 +52,9 @@ def _literal(body: Body, op: TextOp) -> None:
         if value is not None:
             for node in body.nodes(result):
                 body.add("literal", node, value)
+        elif details.integer(op.form, body.module) is not None:
+            for node in body.nodes(result):
+                body.add("flag", node, "far")
         elif op.name == "llvm.mlir.zero" and layout.kind == "pointer" and not layout.family:
             body.add("null", body.nodes(result)[0])
 
@@ -82,8 +85,9 @@ def _flagged(flag: str, generic: str, body: Body, op: TextOp, number: int) -> No
 def _branch(body: Body, op: TextOp, number: int) -> None:
     if op.name.endswith(("cond_br", "switch")) and op.operands:
         body.list_values("operand", number, [body.nodes(op.operands[0])])
-    if op.name.endswith("switch"):
-        for index, value in enumerate(details.case_values(op.form) or (), 1):
+    if op.name.endswith("switch") and op.operands:
+        cases = details.case_values(op.form, layout_of(op.operands[0]))
+        for index, value in enumerate(cases or (), 1):
             body.add("case", number, index, value)
 
 

@@ -27,8 +27,14 @@ _DYNAMIC_INDEX = -(1 << 31)
 _NUMBER = re.compile(r"\s*\(?\s*(?:dense<)?(-?\d{1,30}|true|false)(?![\w.,])")
 
 
-@once
 def literal(form: Form, module: Module) -> int | None:
+    """The `integer`, unless it is too large."""
+    number = integer(form, module)
+    return number if number is None or abs(number) < LARGEST_LITERAL else None
+
+
+@once
+def integer(form: Form, module: Module) -> int | None:
     """An integer constant, or the value of a splat. It is signed, but `true` is 1."""
     layout = cast(TextType, form.result_types[0]).layout
     scalar = layout.element or layout
@@ -39,9 +45,7 @@ def literal(form: Form, module: Module) -> int | None:
     written = form.attribute("value", lambda text: re.sub(r"^\s*\{[^{}]*\}", "", text))
     if not (match := _NUMBER.match(module.resolve(written))):
         return None
-    number = {"true": 1, "false": 0}.get(match[1]) if match[1].isalpha() else int(match[1])
-    if number is None or abs(number) >= LARGEST_LITERAL:
-        return None
+    number = int(match[1] == "true") if match[1].isalpha() else int(match[1])
     if scalar.bits < 32 and not scalar.text.startswith("u"):
         number %= 1 << scalar.bits
         if scalar.bits > 1 and number >> (scalar.bits - 1):
@@ -78,13 +82,14 @@ def symbol_paths(form: Form) -> list[tuple[str, ...]]:
     return [syntax.symbol_path(path) for path in found if path]
 
 
-def case_values(form: Form) -> list[int] | None:
+def case_values(form: Form, tested: Layout) -> list[int] | None:
     """The value that leads to each successor of a switch after the default one."""
     if not form.generic:
         found = [int(n) for n in re.findall(r"(-?\d{1,30})\s*:\s*\^", form.text)]
     else:
         found = syntax.integers(syntax.group(form.attributes.get("case_values", ""), "<"))
-    fits = len(found) == len(form.successors) - 1 and all(0 <= n < 128 for n in found)
+    limit = min(1 << max(tested.bits - 1, 7), LARGEST_LITERAL)  # Signed or not, these read alike.
+    fits = len(found) == len(form.successors) - 1 and all(0 <= n < limit for n in found)
     return found if fits else None
 
 
