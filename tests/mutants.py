@@ -175,7 +175,7 @@ def _suite():
             path = test_ranges.module(body, level, Path(name))
             cases.append(Compiled(files.load(path), function="f"))
         for source, level in product(test_programs.SOURCES, test_programs.LEVELS):
-            function, (args, rets), _ = test_programs.specification(source)
+            function, (args, rets), _ = test_programs.specification(source, level)
             module = files.load(compiled(source, Path(name), level))
             cases.append(Compiled(module, function=function, activity=args, ret_activity=rets))
     return sorted((case for case in cases if case.cost < MAX_COST), key=lambda case: case.cost)

@@ -394,7 +394,8 @@ SIZES = {
     "an accessor with huge rows": (
         """double &at(double *v, int i, int j) { return v[i * 3000000 + j]; }
         double f(double x, double y) {
-          double *v = new double[6000000]; at(v, 0, 1) = x; at(v, 0, 2) = y; return at(v, 0, 1); }""",
+          double *v = new double[6000000]; at(v, 0, 1) = x; at(v, 0, 2) = y;
+          return at(v, 0, 1); }""",
         "offset",
     ),
     "a huge copy": (
@@ -420,6 +421,22 @@ def test_a_large_number_loses_nothing_or_its_bound_is_named(name, tmp_path):
     x, y = pydatalog_ir.analyze(compiled(source, tmp_path, "-O0"), function="f").sites[0].args
     assert x.after == "active"
     assert (y.after, y.bounds) == (("active", [bound]) if bound else ("const", []))
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("an accessor with long rows", "g(2, 1)", "g(0, 502)"),
+        ("an accessor with a long term", "v[2]", "v.at[1001]"),
+        ("a loop with long steps", "i < 400000", "i <= 400000"),
+        ("long records by their bytes", "+ 8)", "+ 4096)"),
+        ("a switch on a large case", "int kind = 1000", "unsigned char kind = 1000 & 255"),
+    ],
+)
+def test_a_large_number_that_meets_the_result_keeps_it(name, old, new, tmp_path):
+    (source := tmp_path / "sizes.cpp").write_text(SIZES[name][0].replace(old, new))
+    _, y = pydatalog_ir.analyze(compiled(source, tmp_path, "-O0"), function="f").sites[0].args
+    assert (y.after, y.bounds) == ("active", [])
 
 
 def test_a_pointer_that_a_loop_moves_is_past_no_bound(tmp_path):

@@ -4,7 +4,7 @@ import pytest
 
 from pydatalog_ir.reader import Source
 from pydatalog_ir.solving import Options, Problem
-from tests.test_bounds import MODULES, PTR, load, module
+from tests.test_bounds import MODULES, PTR, blocks, load, module, store
 from tests.tools import TESTS
 
 CONSTANTS = """
@@ -35,6 +35,11 @@ ROWS = {
             <= 128 + 16
             and any(stride == 16 for *_, stride, _ in rows)
         ),
+    ),
+    "a run of blocks that write nothing has one merge": (
+        module(store("x", "a", 8) + blocks(20) + load("r", "a", 8))[0],
+        "cells.live_in",
+        lambda rows: len(rows) == 1,
     ),
     "many patterns are searched by slot": (
         (TESTS / "cases" / "rule-many-patterns.mlir").read_text(),
