@@ -108,21 +108,12 @@ class Assembly:
 
     def at(self, offset: int) -> tuple[Definition, Instruction]:
         """The definition around an offset, and the instruction there, or else its header."""
-        own, count = self._find(offset)
-        if not count:
+        starts, definitions = self._in_order
+        own = definitions[bisect_right(starts, offset) - 1]
+        if not (count := bisect_right(own.instructions, offset)):
             return own, Instruction(own.start, own.header_end, "")
         start = own.instructions[count - 1]
         return own, Instruction(start, own.ends[count - 1], self.result(start))
-
-    def end(self, offset: int) -> int:
-        """Of the instruction that `at` gives."""
-        own, count = self._find(offset)
-        return own.ends[count - 1] if count else own.header_end
-
-    def _find(self, offset: int) -> tuple[Definition, int]:
-        starts, definitions = self._in_order
-        own = definitions[bisect_right(starts, offset) - 1]
-        return own, bisect_right(own.instructions, offset)
 
     def result(self, start: int) -> str:
         """The name that the instruction here gives its value."""

@@ -13,7 +13,7 @@ RECORD = re.compile(
 )
 """Says that a value is that of a variable, or its address."""
 
-_FIELD = re.compile(r'(\w+): ("[^"]*"|[^,()]*)')
+_FIELD = re.compile(r'[(,\s](\w++): ("[^"]*+"|[^,()]*+)')
 _LOCATION = re.compile(r"!dbg\s+(!\d+|!DILocation\(.*)")
 _NUMBER = re.compile(r"\d{1,9}")
 
@@ -39,12 +39,17 @@ class Locations:
     def __init__(self, assembly: Assembly) -> None:
         self._assembly = assembly
         self._file = cache(self._file_of)
+        self._attached: dict[int, str] = {}
 
     def at(self, start: int) -> str:
         """The node that is attached to the instruction or the header that starts here."""
-        assembly = self._assembly
-        found = _LOCATION.search(assembly.code, start, assembly.end(start))
-        return assembly.written(found, 1) if found else ""
+        if start not in self._attached:
+            assembly, (own, _) = self._assembly, self._assembly.at(start)
+            spans = zip((own.start, *own.instructions), (own.header_end, *own.ends), strict=True)
+            for first, end in spans:
+                found = _LOCATION.search(assembly.code, first, end)
+                self._attached[first] = assembly.written(found, 1) if found else ""
+        return self._attached.setdefault(start, "")
 
     def places(self, node: str) -> Iterator[tuple[str, int, int]]:
         """The file, line and column of a location, and of the calls that it is within."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 
 from pydatalog_ir.errors import InputError
@@ -58,9 +59,10 @@ class Imported(Source):
 
     def location(self, offset: int) -> str:
         """The nodes of the op and of the calls that `opt` has inlined it through, a line each."""
-        line = super().place(offset)[0] - 1
-        origins = filter(None, (self._origins[line], *self._callers.get(line, ())))
-        return "\n".join(map(self._locations.at, origins))
+        line = bisect_right(self._line_starts, offset) - 1
+        own = self._locations.at(origin) if (origin := self._origins[line]) else ""
+        callers = self._callers.get(line)
+        return "\n".join([own, *map(self._locations.at, callers)]) if callers else own
 
     def compiled_from(self, offset: int) -> Iterator[tuple[str, int, int]]:
         for node in self.location(offset).split("\n"):

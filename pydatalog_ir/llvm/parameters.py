@@ -10,7 +10,7 @@ from pydatalog_ir.llvm.assembly import NAME, Assembly, Definition, unquote
 from pydatalog_ir.llvm.debug import RECORD
 
 _VARIABLE = re.compile(r'!DILocalVariable\(name: ("[^"]*"), arg: (\d+), scope: (!\d+)')
-_STORE = re.compile(rf"\bstore [^,\n]*%({NAME}), [^,\n]*%({NAME})")
+_STORE = re.compile(rf"store (?<!\wstore )[^,\n]*%({NAME}), [^,\n]*%({NAME})")
 _STEP = re.compile(rf"%({NAME}) = getelementptr [^\n]*?, ptr %({NAME}),")
 
 

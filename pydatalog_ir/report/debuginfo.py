@@ -35,9 +35,10 @@ _ARGUMENT_NAME = re.compile(rf"(?:{'|'.join(_NAMING)})\s*=\s*({syntax.STRING})")
 _SOURCE_NAME = re.compile(
     r"\.(?:[ch](?:c|h|pp|xx|\+\+|u|uh)?|t?cc|in[cl]|[it]pp|f\d*|for|rs|jl|py)", re.I
 )
-_DIRECTORY = re.compile(
-    rf"(?:!DIFile\(filename: |di_file<)({syntax.STRING})(?:, directory:| in) ({syntax.STRING})"
-)
+_DIRECTORIES = [
+    re.compile(rf"{start}({syntax.STRING}){between} ({syntax.STRING})")
+    for start, between in ((r"!DIFile\(filename: ", ", directory:"), ("di_file<", " in"))
+]
 
 
 class Quote(NamedTuple):
@@ -55,7 +56,8 @@ class DebugInfo:
         self.module = module
         self.source = module.source
         self._has_variables = "dbg" in self.source.original
-        self.has_places = self._has_variables or bool(_LOCATION.search(self.source.text))
+        self._has_locations = bool(_LOCATION.search(self.source.text))
+        self.has_places = self._has_variables or self._has_locations
         """If not, no op has an `origin`."""
         self._origins: dict[TextOp, Place | None] = {}
         self._locations: dict[str, Place | None] = {}
@@ -77,7 +79,7 @@ class DebugInfo:
         return self._origins[op]
 
     def _own_place(self, op: TextOp) -> Place | None:
-        found = [*self.source.compiled_from(op.start), *self._places(op.loc)]
+        found = [*self.source.compiled_from(op.start), *(self._places(op.loc) if op.loc else ())]
         if not found:
             return None
         file, line, column = min(found, key=lambda place: self._shown(place[0])[1])
@@ -132,7 +134,7 @@ class DebugInfo:
     @cached_property
     def _directories(self) -> dict[str, str]:
         """Where the compiler ran, for each file."""
-        pairs = _DIRECTORY.findall(self.source.original)
+        pairs = chain(*(each.findall(self.source.original) for each in _DIRECTORIES))
         return {syntax.unquote(file): syntax.unquote(folder) for file, folder in pairs}
 
     def is_own(self, op: TextOp) -> bool:
@@ -170,17 +172,18 @@ class DebugInfo:
         if not (self._has_variables or self._may_be_named(value)):
             return ""
         if id(value) not in self._names:
-            found = ""
-            with suppress(syntax.Malformed):
+            try:
                 found = self._variable(value) or self._argument_name(value)
-            self._names[id(value)] = syntax.excerpt(found)
+            except syntax.Malformed:
+                found = ""
+            self._names[id(value)] = found and syntax.excerpt(found)
         return self._names[id(value)]
 
     def _may_be_named(self, value: Value) -> bool:
         """By its declaration, which has a location or is a function's."""
         if type(value) is not BlockArgument:
             return False
-        return self.has_places or is_function(cast(TextOp, value.block.parent_op()).name)
+        return self._has_locations or is_function(cast(TextOp, value.block.parent_op()).name)
 
     def _variable(self, value: Value) -> str:
         owner = cast(TextOp, value.owner.parent_op())
@@ -227,7 +230,7 @@ class DebugInfo:
 
     @cached_property
     def _names_arguments(self) -> bool:
-        return self.has_places or any(key in self.source.text for key in _NAMING)
+        return self._has_locations or any(key in self.source.text for key in _NAMING)
 
     def _declared(self, block: TextBlock) -> dict[str, str]:
         """The text that declares each argument of a block."""

@@ -28,7 +28,8 @@ def page_data(
     file: str, problems: Sequence[Problem], tuned: Sequence[Sequence[Found]] = ()
 ) -> Json:
     """`tuned` has the items of `tune` for each module, if they are asked for."""
-    data: Json = {key: [] for key in ("rows", "values", "sites", "warnings", "pieces", "source")}
+    lists = ("rows", "values", "sites", "warnings", "pieces", "quotes", "source")
+    data: Json = {key: [] for key in lists}
     data["places"], data["copies"] = {}, {}
     data["tuning"] = [] if tuned else None
     modules = []
@@ -53,7 +54,7 @@ class _Module:
         self.facts = problem.facts
         self.first_value = len(data["values"])
         self.listing = Listing(self.facts, len(data["rows"]), self.first_value)
-        self.pieces = Pieces(self.evidence, self.listing, data["pieces"])
+        self.pieces = Pieces(self.evidence, self.listing, data)
         self._searches = {name: self.pieces.of_all(name) for name in ("varied", "useful")}
         self._runs = [self._functions_run(number) for number in range(len(findings.sites))]
 

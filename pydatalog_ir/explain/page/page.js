@@ -146,7 +146,12 @@ function switchSheets() {
 // Explanations. A step is [row, label, place, text]; a number stands for that many folded lines.
 
 const cut = (text) => (text.length > QUOTE_WIDTH ? `${text.slice(0, QUOTE_WIDTH - 3)}...` : text);
-const whole = ([row, label, place = `${data.rows[row][0]}`, text = cut(textOf(row, IR).trim())]) => [row, label, place, text];
+
+// In the data, a step may have the number of a quote for its last two, or leave them to its row.
+function whole([row, label, ...rest]) {
+  if (!rest.length) return [row, label, `${data.rows[row][0]}`, cut(textOf(row, IR).trim())];
+  return [row, label, ...(rest.length === 1 ? data.quotes[rest[0]] : rest)];
+}
 
 const isStep = (item) => Array.isArray(item) || item < 0;
 

@@ -26,11 +26,13 @@ Item = Any
 
 
 class Pieces:
-    def __init__(self, evidence: Evidence, listing: Listing, pieces: list[Sequence[Item]]) -> None:
-        self._evidence, self._listing, self._pieces = evidence, listing, pieces
+    def __init__(self, evidence: Evidence, listing: Listing, data: dict[str, Any]) -> None:
+        self._evidence, self._listing = evidence, listing
+        self._pieces: list[Sequence[Item]] = data["pieces"]
+        self._quotes: list[Sequence[str]] = data["quotes"]
         self._debug = evidence.names.debug
         self._numbers: dict[Goal, int] = {}
-        self._quotes: dict[tuple[str, int], tuple[str, str, str]] = {}
+        self._quoted: dict[tuple[str, int], int] = {}
         self._unfilled: list[Goal] = []
         self._nothing = self._piece([])
         self.entry = cache(lambda site, slot: self.step(entry(evidence, site, slot, "input")))
@@ -110,8 +112,9 @@ class Pieces:
         row = self._listing.row_of(step.op)
         if not (origin := self._debug.has_places and self._debug.shown_at(step.op)):
             return [row, step.label] if step.label else ~row
-        if not (cells := self._quotes.get(line := (origin.file, origin.line))):
-            _, place, _ = cells = cells_of(step, self._debug)
+        if (number := self._quoted.get(line := (origin.file, origin.line))) is None:
+            number, (_, place, text) = len(self._quotes), cells_of(step, self._debug)
+            self._quotes.append((place, text))
             if not place.isdecimal():
-                self._quotes[line] = cells
-        return [row, step.label, *cells[1:]]
+                self._quoted[line] = number
+        return [row, step.label, number]

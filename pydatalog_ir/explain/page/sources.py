@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from pydatalog_ir.explain.page.listing import Listing
@@ -34,21 +35,26 @@ def add_source(
         functions[origin.file, origin.line][listing.homes[op]] = None
     variables: defaultdict[tuple[TextOp, str], list[tuple[int, int]]] = defaultdict(list)
     for number, value in enumerate(values, first):
-        op = definition(value)
-        line = origins[op].line if op in origins else 0
-        variables[listing.homes[op], debug.name(value)].append((line, number))
+        if variable := debug.variable(value):
+            op = definition(value)
+            line = origins[op].line if op in origins else 0
+            variables[listing.homes[op], variable].append((line, number))
     for held in variables.values():
         held.sort()
-    starts = {}
-    for file in dict.fromkeys(origin.file for op, origin in origins.items() if debug.is_own(op)):
-        if lines := debug.lines(file):
+    starts, names = {}, {name for _, name in variables}
+    for file, op in {origin.file: op for op, origin in origins.items()}.items():
+        if debug.is_own(op) and (lines := debug.lines(file)):
             starts[file] = len(data["source"])
-            data["source"] += [[0, file], *_rows(file, lines, functions, variables)]
-    for op, origin in origins.items():
-        name = f" {debug.symbol(f'@{op.form.defines}')}" if op.form.defines else ""
-        listed = origin.file in starts and origin.line <= len(debug.lines(origin.file))
-        row = starts[origin.file] + origin.line if listed else -1
-        data["places"].setdefault(listing.row_of(op), [f"{origin.file}:{origin.line}{name}", row])
+            data["source"] += [[0, file], *_rows(file, lines, functions, variables, names)]
+
+    @cache
+    def place(file: str, line: int, symbol: str | None) -> tuple[str, int]:
+        name = f" {debug.symbol(f'@{symbol}')}" if symbol else ""
+        listed = file in starts and line <= len(debug.lines(file))
+        return f"{file}:{line}{name}", starts[file] + line if listed else -1
+
+    for op, at in origins.items():
+        data["places"].setdefault(listing.row_of(op), place(at.file, at.line, op.form.defines))
 
 
 def _rows(
@@ -56,6 +62,7 @@ def _rows(
     lines: Sequence[str],
     functions: Mapping[tuple[str, int], dict[TextOp, None]],
     variables: Mapping[tuple[TextOp, str], list[tuple[int, int]]],
+    names: Container[str],
 ) -> Iterator[list[Any]]:
     """A name stands for the last value that had it. A line with no op goes with those above it."""
     owners: dict[TextOp, None] = {}
@@ -65,7 +72,8 @@ def _rows(
             owners, last = functions[file, number], number
         row: list[Any] = [number]
         text, done = line.rstrip("\r")[:_WIDTH], 0
-        for word in _WORD.finditer(text) if number - last < _HEADER_LINES else ():
+        words = _WORD.finditer(text) if number - last < _HEADER_LINES else ()
+        for word in [word for word in words if word[1] in names]:
             lists = (variables.get((owner, word[1])) for owner in owners)
             held = [own[max(bisect_left(own, (number + 1, 0)) - 1, 0)] for own in lists if own]
             if held:
