@@ -71,10 +71,9 @@ class _Module:
         data = self.data
         data["rows"] += self.listing.rows
         data["values"] += self._values()
-        numbered = enumerate(
-            map(self.listing.numbers.get, map(id, self.facts.values)), self.first_value
-        )
-        data["copies"] |= {copy: number for copy, number in numbered if copy != number}
+        # A value that is stated twice, as in a cloned function, is listed by its last number.
+        listed = [self.listing.numbers[id(value)] for value in self.facts.values]
+        data["copies"] |= {n: last for n, last in enumerate(listed, self.first_value) if n != last}
         add_source(data, self.listing, self.debug, self.facts.values, self.first_value)
         first_site = len(data["sites"])
         data["sites"] += map(self._site, range(len(self.findings.sites)))

@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import partial
-from operator import attrgetter
 from typing import Any
 
 from pydatalog_ir.explain.subjects import is_home
@@ -29,11 +27,16 @@ class Listing:
         self._starts = [start for start, _ in lines]
         self.homes = _homes(facts.module.top)
         """Each op, in the order of the text, and its function."""
-        counts = map(partial(bisect_right, self._starts), map(attrgetter("start"), self.homes))
-        rows = [first_row + (count or 1) - 1 for count in counts]
-        self.row_of = dict(zip(self.homes, rows, strict=True)).__getitem__
+        self._rows_at = {
+            op.start: first_row + (bisect_right(self._starts, op.start) or 1) - 1
+            for op in self.homes
+        }
         self.rows = [*self._rows(lines)]
         """A line's number, then its text in parts, each followed by the numbers of its values."""
+
+    def row_of(self, op: TextOp) -> int:
+        """The op may be from another reading of the text, as those of `tune` are."""
+        return self._rows_at[op.start]
 
     def _visible(self) -> dict[int, list[int | None]]:
         """The values that the text may mention from each of these offsets on."""
