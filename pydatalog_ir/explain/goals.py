@@ -71,8 +71,9 @@ class Goals(dict[str, list[tuple[Callable[[Row], Sequence[Row]], list[Place]]]])
         return self[relation]
 
     def parts(self, goal: Goal) -> list[Part]:
-        for find, places in self[goal.relation]:
-            for proof in find(goal.row):
+        relation, row = goal
+        for find, places in self[relation]:
+            for proof in find(row):
                 return [kind(name, proof[columns]) for kind, name, columns in places]
         return []
 

@@ -265,7 +265,7 @@ def _following(op: Operation) -> Iterator[Operation]:
 
 def _cut(line: str, focus: str) -> str:
     line = line.strip()
-    found = focus and re.search(rf"(?<![\w%]){re.escape(focus)}(?!\w)", line)
-    if found and len(line) > WIDTH and found.end() > WIDTH - 4:
+    found = focus and len(line) > WIDTH and re.search(rf"(?<![\w%]){re.escape(focus)}(?!\w)", line)
+    if found and found.end() > WIDTH - 4:
         line = f"{line[: WIDTH // 3]} ... {line[found.start() :]}"
     return syntax.excerpt(line, WIDTH)

@@ -160,6 +160,6 @@ class _Module:
             name: {node: piece for node, piece in pieces[site].items() if node[0] == "v"}
             for name, pieces in self._searches.items()
         }
-        active = [node for (node,) in self.evidence.rows("active", site)]
-        shadowed = [n for n in active if n not in found["varied"] or n not in found["useful"]]
+        active = {node for (node,) in self.evidence.rows("active", site) if node[0] == "v"}
+        shadowed = sorted(active - (found["varied"].keys() & found["useful"].keys()))
         return {"first": self.first_value, "shadowed": shadowed, **found}
