@@ -56,11 +56,12 @@ class Evidence:
 
     def rows(self, relation: str, *prefix: Any) -> list[Row]:
         """The other columns of the rows that start with `prefix`, in the order of derivation."""
-        return [row[len(prefix) :] for row in self._finder(relation, len(prefix))(prefix)]
+        width = len(prefix)
+        return [row[width:] for row in self._finder(relation, width)(prefix)]
 
     def earliest(self, relation: str, candidates: Collection[Row]) -> Row | None:
         """The candidate that was derived first. Searches go breadth first, so it is the nearest."""
-        found = [row for row in candidates if self.rows(relation, *row)]
+        found = [row for row in candidates if self._finder(relation, len(row))(row)]
         if len(found) < 2:
             return next(iter(found), None)
         if relation not in self._ranks:

@@ -35,6 +35,9 @@ _SUMMARIES = ("reaches", "known_reaches")
 PATHS = (*_FORWARD, *_BACKWARD, *_CALLS, *_SUMMARIES)
 """The relations of goals."""
 
+_new = tuple.__new__
+"""Makes a named tuple in half the time of its class."""
+
 Part = Goal | Hop
 Place = tuple[type[Part], str, slice]
 """What a premise is in a path, its relation there, and its columns in the table of proofs."""
@@ -74,7 +77,7 @@ class Goals(dict[str, list[tuple[Callable[[Row], Sequence[Row]], list[Place]]]])
         relation, row = goal
         for find, places in self[relation]:
             for proof in find(row):
-                return [kind(name, proof[columns]) for kind, name, columns in places]
+                return [_new(kind, (name, proof[columns])) for kind, name, columns in places]
         return []
 
     def hops(self, *goals: Goal) -> list[Hop]:
@@ -85,9 +88,10 @@ class Goals(dict[str, list[tuple[Callable[[Row], Sequence[Row]], list[Place]]]])
             part = pending.pop()
             if isinstance(part, Hop):
                 found.append(part)
-            elif part.relation in _SUMMARIES and part in seen:
+            elif part in seen:
                 found.append(Hop("reaches", part.row))
             else:
-                seen.add(part)
+                if part.relation in _SUMMARIES:
+                    seen.add(part)
                 pending += reversed(self.parts(part))
         return found

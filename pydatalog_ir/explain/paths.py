@@ -68,4 +68,4 @@ def arrival(evidence: Evidence, node: str) -> Step | None:
     if (value := evidence.problem.facts.value_of(node)) is None:
         return None
     op = definition(value)
-    return Step("", op) if isinstance(value, OpResult) or not is_home(op) else None
+    return Step("", op) if type(value) is OpResult or not is_home(op) else None

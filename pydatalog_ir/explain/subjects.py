@@ -94,7 +94,7 @@ def _slot_names(names: Names, site: Site) -> dict[str, str]:
 
 def definition(value: Value) -> TextOp:
     """The op whose result or region argument a value is."""
-    return cast(TextOp, value.op if isinstance(value, OpResult) else value.owner.parent_op())
+    return cast(TextOp, value.op if type(value) is OpResult else value.owner.parent_op())
 
 
 def is_home(op: TextOp) -> bool:

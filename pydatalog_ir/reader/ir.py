@@ -174,7 +174,7 @@ def result_names(op: TextOp, text: str) -> list[str]:
 
 def name_of(value: Value, source: Source) -> str:
     """A value's name in the text. A value that the text leaves implicit is `%_`."""
-    if isinstance(value, BlockArgument):
+    if type(value) is BlockArgument:
         names: Any = cast(TextBlock, value.block).arg_names
         return str(names[value.index]) if value.index < len(names) else "%_"
     assert isinstance(value, OpResult)

@@ -6,7 +6,7 @@ import json
 from base64 import b64encode
 from collections.abc import Sequence
 from hashlib import sha256
-from importlib.resources import files
+from pathlib import Path
 from string import Template
 
 from pydatalog_ir.explain.answer import Found
@@ -19,7 +19,7 @@ def render_page(
 ) -> str:
     """All that comes from the module is in one JSON block, which the script shows as text."""
     html, style, script = (
-        files(__name__).joinpath(f"page.{kind}").read_text("utf-8")
+        Path(__file__).with_name(f"page.{kind}").read_text("utf-8")
         for kind in ("html", "css", "js")
     )
     data = json.dumps(page_data(file, modules, tuned), separators=(",", ":"), check_circular=False)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
 
 from pydatalog_ir.explain.answer import Answer, Found
@@ -97,12 +98,12 @@ class _Module:
         facts, debug, row_of = self.facts, self.debug, self.listing.row_of
         blocks = {block for (block,) in self.evidence.solution["live"]}
         live = {facts.ops[op] for op, _, block in facts.relations["op"] if block in blocks}
-        homes = self.listing.homes
+        homes, home_row = self.listing.homes, cache(row_of)
         for value in facts.values:
             op, name = definition(value), name_of(value, debug.source)
-            places = row_of(op), row_of(homes[op]) if op in live else -1
+            row, home = row_of(op), home_row(homes[op]) if op in live else -1
             shown = debug.variable(value)
-            yield (shown, *places, name) if shown else (name, *places)
+            yield (shown, row, home, name) if shown else (name, row, home)
 
     def item(self, found: Found) -> Json:
         code = f"{found.kind}, {self.findings.names.line(found.op)}"

@@ -27,6 +27,7 @@ class Listing:
         self._starts = [start for start, _ in lines]
         self.homes = _homes(facts.module.top)
         """Each op, in the order of the text, and its function."""
+        self.shown = [op for op in self.homes if not op.name.startswith("llvm.intr.dbg.")]
         self._rows_at = {
             op.start: first_row + (bisect_right(self._starts, op.start) or 1) - 1
             for op in self.homes
@@ -41,9 +42,7 @@ class Listing:
     def _visible(self) -> dict[int, list[int | None]]:
         """The values that the text may mention from each of these offsets on."""
         found, text, number = {}, self._source.text, self.numbers.get
-        for op in self.homes:
-            if op.name.startswith("llvm.intr.dbg."):
-                continue
+        for op in self.shown:
             own = found[op.start] = [*map(number, map(id, (*op.operands, *op.results)))]
             if op.region_spans:
                 blocks = [(b.start, [*map(number, map(id, b.args))]) for b in op.blocks()]
@@ -59,11 +58,12 @@ class Listing:
         for number, (start, end) in zip(self._source.lines(self._starts), lines, strict=True):
             row: list[Any] = [number]
             while cuts[-1] < end:
-                if text[start : (cut := cuts.pop())].strip():
+                if (cut := cuts.pop()) > start and not text[start:cut].isspace():
                     row += _shown(text[start:cut]), *values
                     start = cut
                 values = visible[cut]
-            row += _shown(text[start:end]), *values
+            row.append(_shown(text[start:end]))
+            row += values
             yield row
 
 

@@ -33,7 +33,7 @@ class Pieces:
         self._debug = evidence.names.debug
         self._numbers: dict[Goal, int] = {}
         self._quoted: dict[tuple[str, int], int] = {}
-        self._unfilled: list[Goal] = []
+        self._unfilled: list[tuple[Goal, list[Item]]] = []
         self._nothing = self._piece([])
         self.entry = cache(lambda site, slot: self.step(entry(evidence, site, slot, "input")))
         self._arrival = cache(self._arrival_at)
@@ -48,15 +48,16 @@ class Pieces:
 
     def of(self, goal: Goal) -> int:
         """The piece for one row. It is there after `finish`."""
-        if goal not in self._numbers:
-            self._numbers[goal] = self._piece([])
-            self._unfilled.append(goal)
-        return self._numbers[goal]
+        if (number := self._numbers.get(goal)) is None:
+            piece: list[Item] = []
+            number = self._numbers[goal] = self._piece(piece)
+            self._unfilled.append((goal, piece))
+        return number
 
     def finish(self) -> None:
         while self._unfilled:
-            goal = self._unfilled.pop()
-            self._pieces[self._numbers[goal]] = [*map(self._part, self._evidence.goals.parts(goal))]
+            goal, piece = self._unfilled.pop()
+            piece += map(self._part, self._evidence.goals.parts(goal))
 
     def of_all(self, search: str) -> dict[int, dict[str, int]]:
         """By site and node, the piece for each row of a search. Each rule's are made at once."""

@@ -28,8 +28,7 @@ def add_source(
     """
     if not debug.has_places:
         return
-    shown = (op for op in listing.homes if not op.name.startswith("llvm.intr.dbg."))
-    origins = {op: origin for op in shown if (origin := debug.origin(op))}
+    origins = {op: origin for op in listing.shown if (origin := debug.origin(op))}
     functions: defaultdict[tuple[str, int], dict[TextOp, None]] = defaultdict(dict)
     for op, origin in origins.items():
         functions[origin.file, origin.line][listing.homes[op]] = None
