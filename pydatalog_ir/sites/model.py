@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from itertools import count
 from typing import Literal, NamedTuple
 
@@ -109,9 +110,8 @@ class Site(NamedTuple):
         return found
 
     def positions(self) -> Positions:
-        return positions(
-            self.mode, [s.activity for s in self.args], [s.activity for s in self.rets]
-        )
+        args, rets = (tuple([slot.activity for slot in side]) for side in (self.args, self.rets))
+        return positions(self.mode, args, rets)
 
 
 class Role(NamedTuple):
@@ -131,7 +131,8 @@ class Positions(NamedTuple):
     results: list[Role]
 
 
-def positions(mode: Mode, args: Sequence[str], rets: Sequence[str]) -> Positions:
+@lru_cache(maxsize=64)
+def positions(mode: Mode, args: tuple[str, ...], rets: tuple[str, ...]) -> Positions:
     """The layout of a site op with these activities."""
     operands, results = [], []
     for index, activity in enumerate(args):
