@@ -414,11 +414,15 @@ SIZES = {
 """Programs in which only x reaches the result, and the bound that keeps y, if one does."""
 
 
+def arguments_of_f(text, folder):
+    (source := folder / "sizes.cpp").write_text(text)
+    return pydatalog_ir.analyze(compiled(source, folder, "-O0"), function="f").sites[0].args
+
+
 @pytest.mark.parametrize("name", SIZES)
 def test_a_large_number_loses_nothing_or_its_bound_is_named(name, tmp_path):
     text, bound = SIZES[name]
-    (source := tmp_path / "sizes.cpp").write_text(text)
-    x, y = pydatalog_ir.analyze(compiled(source, tmp_path, "-O0"), function="f").sites[0].args
+    x, y = arguments_of_f(text, tmp_path)
     assert x.after == "active"
     assert (y.after, y.bounds) == (("active", [bound]) if bound else ("const", []))
 
@@ -434,15 +438,14 @@ def test_a_large_number_loses_nothing_or_its_bound_is_named(name, tmp_path):
     ],
 )
 def test_a_large_number_that_meets_the_result_keeps_it(name, old, new, tmp_path):
-    (source := tmp_path / "sizes.cpp").write_text(SIZES[name][0].replace(old, new))
-    _, y = pydatalog_ir.analyze(compiled(source, tmp_path, "-O0"), function="f").sites[0].args
+    _, y = arguments_of_f(SIZES[name][0].replace(old, new), tmp_path)
     assert (y.after, y.bounds) == ("active", [])
 
 
 def test_a_pointer_that_a_loop_moves_is_past_no_bound(tmp_path):
-    (source := tmp_path / "loop.cpp").write_text("""double f(double x, int n) {
+    text = """double f(double x, int n) {
       double v[8] = {x, x, x}, *p = v + 1, **hidden = &p, sum = 0;
       while (n--) sum += *(*hidden)++;
-      return sum; }""")
-    x, _ = pydatalog_ir.analyze(compiled(source, tmp_path, "-O0"), function="f").sites[0].args
+      return sum; }"""
+    x, _ = arguments_of_f(text, tmp_path)
     assert (x.after, x.bounds) == ("active", [])

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
 
-from pydatalog_ir.facts import Facts
-from pydatalog_ir.reader import TextBlock, TextOp, name_of
+from pydatalog_ir.facts.tables import Facts, lane_suffixes
+from pydatalog_ir.reader import TextBlock, TextOp, layout_of, name_of
 from pydatalog_ir.reader.binders import is_function
 
 _VALUE_NODE = re.compile(r"(?<![\w@.$])v(\d{1,9})(?:\.(\d+))?(?![\w.$])")
@@ -70,8 +70,7 @@ class Names:
     def nodes(self) -> Iterator[Entity]:
         """Every node that is a value of the module, or a lane of one."""
         for number, value in enumerate(self._facts.values):
-            lanes = len(value.type.layout.lanes)
-            for lane in [""] if lanes == 1 else [f".{n}" for n in range(lanes)]:
+            for lane in lane_suffixes(layout_of(value)):
                 yield self.node(f"v{number}{lane}")
 
     def ops(self) -> Iterator[Entity]:

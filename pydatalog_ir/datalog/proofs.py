@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -24,11 +24,11 @@ class Matches(NamedTuple):
     premises: list[str]
     spans: list[tuple[int, int]]
 
-    def heads(self) -> list[list[Any]]:
-        return self.premise(-1)
+    def rows(self, position: int = -1) -> Iterator[Row]:
+        """For each match, the row of this premise; by default, of the head."""
+        return zip(*self.columns(position), strict=True)
 
-    def premise(self, position: int) -> list[list[Any]]:
-        """The columns of the rows that this premise matched, in the order of `heads`."""
+    def columns(self, position: int = -1) -> list[list[Any]]:
         return [*map(self.store[self.table].column, range(*self.spans[position + 1]))]
 
     def finder(self) -> Callable[[Row], Sequence[Row]]:

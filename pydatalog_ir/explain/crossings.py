@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from itertools import compress, repeat
-from typing import Any
 
 from pydatalog_ir.datalog import Row
 from pydatalog_ir.datalog.proofs import ProvedSolution
@@ -39,14 +37,10 @@ class Crossings(dict[str, dict[Row, tuple[str, Row]]]):
         for rule in self._solution.matches(relation):
             names = rule.premises
             if name := next((name for name in names if name in CROSSINGS), None):
-                premises = zip(repeat(name), _rows(rule.premise(names.index(name))))
-                found.update(zip(_rows(rule.heads()), premises, strict=True))
+                premises = zip(repeat(name), rule.rows(names.index(name)))
+                found.update(zip(rule.rows(), premises, strict=True))
             elif len(names) == 1 and names[0] in COPIES and (inner := self[names[0]]):
-                copied = [*map(inner.get, _rows(rule.premise(0)))]
-                heads = compress(_rows(rule.heads()), copied)
+                copied = [*map(inner.get, rule.rows(0))]
+                heads = compress(rule.rows(), copied)
                 found.update(zip(heads, filter(None, copied), strict=True))
         return found
-
-
-def _rows(columns: list[list[Any]]) -> Iterator[Row]:
-    return zip(*columns, strict=True)

@@ -41,6 +41,7 @@ _new = tuple.__new__
 Part = Goal | Hop
 Place = tuple[type[Part], str, slice]
 """What a premise is in a path, its relation there, and its columns in the table of proofs."""
+_Rule = tuple[Callable[[Row], Sequence[Row]], list[Place]]
 
 
 def order(relation: str, premises: Sequence[str]) -> list[int]:
@@ -58,15 +59,13 @@ def place(rule: Matches, at: int) -> Place:
     return Hop if name in _EDGES else Goal, _EDGES.get(name, name), slice(*rule.spans[at + 1])
 
 
-class Goals(dict[str, list[tuple[Callable[[Row], Sequence[Row]], list[Place]]]]):
+class Goals(dict[str, list[_Rule]]):
     """By relation, how to look up each rule's proofs, and where their parts are."""
 
     def __init__(self, solution: ProvedSolution) -> None:
         self._solution = solution
 
-    def __missing__(
-        self, relation: str
-    ) -> list[tuple[Callable[[Row], Sequence[Row]], list[Place]]]:
+    def __missing__(self, relation: str) -> list[_Rule]:
         self[relation] = [
             (rule.finder(), [place(rule, at) for at in order(relation, rule.premises)])
             for rule in self._solution.matches(relation)

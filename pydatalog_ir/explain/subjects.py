@@ -9,7 +9,7 @@ from typing import cast
 
 from xdsl.ir import OpResult
 
-from pydatalog_ir.facts import Facts
+from pydatalog_ir.facts.tables import Facts, lane_suffixes
 from pydatalog_ir.reader import TextOp, Value, layout_of, name_of
 from pydatalog_ir.reader.syntax import excerpt
 from pydatalog_ir.report.text import no_site_help
@@ -78,8 +78,7 @@ def choose_subject(names: Names, site: Site, text: str) -> str | Value:
 
 def nodes_of(facts: Facts, value: Value) -> list[str]:
     """Each of its lanes, in each copy of its function."""
-    lanes = len(layout_of(value).lanes)
-    suffixes = [f".{lane}" for lane in range(lanes)] if lanes > 1 else [""]
+    suffixes = lane_suffixes(layout_of(value))
     return [f"v{n}{end}" for n, own in enumerate(facts.values) if own is value for end in suffixes]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from pydatalog_ir.facts.symbols import Symbols
-from pydatalog_ir.facts.tables import Facts, Row
+from pydatalog_ir.facts.tables import Facts, Row, lane_suffixes
 from pydatalog_ir.reader import TextOp, Value, layout_of
 from pydatalog_ir.reader.syntax import Malformed
 from pydatalog_ir.reader.types import UNKNOWN, Layout
@@ -47,7 +47,7 @@ class Body:
             self.add("untyped", name)
             return (name,) * self.module.types.most_lanes
         suffixes, kinds = _lanes(layout)
-        found = tuple([name + suffix for suffix in suffixes]) if suffixes else (name,)
+        found = (name,) if len(suffixes) == 1 else tuple([name + suffix for suffix in suffixes])
         for relation, lane, more in kinds:
             self._rows[relation].append((found[lane], *more))
         return found
@@ -69,7 +69,7 @@ class Body:
                     rows.append((number, position, 0, lanes[0]))
                 else:
                     rows += [(number, position, *lane) for lane in enumerate(lanes)]
-        if len(counts) > 1 and max(counts) > 1:
+        if len(counts) > 1:
             self.add("ragged", number)
 
     def require_match(self, given: Iterable[Value], wanted: list[Layout], what: str) -> None:
@@ -87,7 +87,7 @@ class Body:
 
 @lru_cache(maxsize=4096)
 def _lanes(layout: Layout) -> tuple[list[str], list[tuple[str, int, Row]]]:
-    """The suffix of each lane, if there are several; and each relation that a lane's node is in."""
+    """The suffix of each lane, and each relation that a lane's node is in."""
     kinds: list[tuple[str, int, Row]] = []
     for lane, (_, part) in enumerate(layout.lanes):
         if part.family in ("struct", "array", "vector", "tensor", "tuple") and part.kind != "float":
@@ -96,5 +96,4 @@ def _lanes(layout: Layout) -> tuple[list[str], list[tuple[str, int, Row]]]:
             kinds.append(("integer", lane, ((part.element or part).bits or 8 * part.size,)))
         elif part.kind != "float":
             kinds.append(("pointer" if part.kind == "pointer" else "untyped", lane, ()))
-    count = len(layout.lanes)
-    return [f".{lane}" for lane in range(count) if count > 1], kinds
+    return lane_suffixes(layout), kinds

@@ -9,9 +9,16 @@ from pydatalog_ir.limits import VALUES_PER_OP
 from pydatalog_ir.reader import Module, TextOp, Value
 from pydatalog_ir.reader.binders import is_function
 from pydatalog_ir.reader.symbols import signature
+from pydatalog_ir.reader.types import Layout
 from pydatalog_ir.sites import Site
 
 Row = tuple[Any, ...]
+
+
+def lane_suffixes(layout: Layout) -> list[str]:
+    """What follows a value's name in that of each of its nodes."""
+    count = len(layout.lanes)
+    return [""] if count == 1 else [f".{lane}" for lane in range(count)]
 
 
 class Facts:

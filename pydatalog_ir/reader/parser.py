@@ -33,7 +33,8 @@ _LINE = re.compile(
     rf"[ \t]*+(?:(%{SUFFIX}) = )?([a-z\"][\w.$\"]*+)([ (][^\n]{{0,2000}}(?<![ \r])) *+\r?\n"
     rf"(?={NEXT_OP})"
 )
-"""An op on one line, where the next line cannot continue it."""
+"""An op on one line, where the next line cannot continue it. Stopping only at a line feed is
+faster, and the limit keeps that linear in a text that has none."""
 _SIMPLE_LOCATION = re.compile(r" loc\((#\w+|unknown)\)$")
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import Any
 
 from pydatalog_ir.explain.answer import Answer, Found
@@ -13,7 +12,7 @@ from pydatalog_ir.explain.page.listing import Listing
 from pydatalog_ir.explain.page.pieces import Pieces
 from pydatalog_ir.explain.page.sources import add_source
 from pydatalog_ir.explain.paths import Step
-from pydatalog_ir.explain.subjects import definition, function_of
+from pydatalog_ir.explain.subjects import definition
 from pydatalog_ir.explain.why import why_slot
 from pydatalog_ir.graphs import closure
 from pydatalog_ir.reader import name_of
@@ -79,7 +78,7 @@ class _Module:
         first_site = len(data["sites"])
         data["sites"] += map(self._site, range(len(self.findings.sites)))
         for found, op, cause in self.findings.warnings:
-            home = self.listing.row_of(function_of(op))
+            home = self.listing.row_of(self.listing.homes[op])
             sites = cause.sites or [n for n, run in enumerate(self._runs) if home in run]
             remarks = [f"note: {note}" for note in found.notes]
             data["warnings"].append(
@@ -98,10 +97,10 @@ class _Module:
         facts, debug, row_of = self.facts, self.debug, self.listing.row_of
         blocks = {block for (block,) in self.evidence.solution["live"]}
         live = {facts.ops[op] for op, _, block in facts.relations["op"] if block in blocks}
-        homes, home_row = self.listing.homes, cache(row_of)
+        homes = self.listing.homes
         for value in facts.values:
             op, name = definition(value), name_of(value, debug.source)
-            row, home = row_of(op), home_row(homes[op]) if op in live else -1
+            row, home = row_of(op), row_of(homes[op]) if op in live else -1
             shown = debug.variable(value)
             yield (shown, row, home, name) if shown else (name, row, home)
 

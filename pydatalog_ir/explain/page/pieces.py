@@ -61,7 +61,7 @@ class Pieces:
 
     def of_all(self, search: str) -> dict[int, dict[str, int]]:
         """By site and node, the piece for each row of a search. Each rule's are made at once."""
-        rules = [(rule, rule.heads()) for rule in self._evidence.solution.matches(search)]
+        rules = [(rule, rule.columns()) for rule in self._evidence.solution.matches(search)]
         numbers: dict[int, dict[str, int]] = defaultdict(dict)
         start = len(self._pieces)
         for _, (sites, nodes) in rules:
@@ -70,11 +70,11 @@ class Pieces:
             self._pieces += [()] * len(sites)
         for rule, (sites, _) in rules:
             if "slot_input" in rule.premises:
-                slots = rule.premise(rule.premises.index("slot_input"))[1]
+                slots = rule.columns(rule.premises.index("slot_input"))[1]
                 columns: list[Iterable[Item]] = [map(self.entry, sites, slots)]
             else:
                 columns = [
-                    map(getitem, map(numbers.__getitem__, sites), rule.premise(at)[1])
+                    map(getitem, map(numbers.__getitem__, sites), rule.columns(at)[1])
                     if rule.premises[at] == search
                     else self._column(rule, at)
                     for at in order(search, rule.premises)
@@ -85,7 +85,7 @@ class Pieces:
         return numbers
 
     def _column(self, rule: Matches, at: int) -> list[Item]:
-        (kind, name, _), rows = place(rule, at), zip(*rule.premise(at), strict=True)
+        (kind, name, _), rows = place(rule, at), rule.rows(at)
         if name != "flow":
             return [self._part(kind(name, row)) for row in rows]
         crossed, hop, arrival = self._evidence.crossings[name], self._hop, self._arrival
