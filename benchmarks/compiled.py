@@ -12,7 +12,7 @@ import click
 
 from benchmarks import sources
 from benchmarks.run import ANALYZE, Bench, header, row
-from pydatalog_ir.llvm.tools import find
+from tests.tools import find
 
 TARGETS = {
     "tree": (100, "-O2", 3),

@@ -14,8 +14,8 @@ from pathlib import Path
 import click
 
 from benchmarks.run import ANALYZE, header, row
-from pydatalog_ir.llvm.tools import find
 from tests.judge import batches
+from tests.tools import find
 
 HERE = Path(__file__).parent
 FLAGS = "-O2 -g -w -fno-math-errno -fno-vectorize -fno-slp-vectorize -fno-unroll-loops"

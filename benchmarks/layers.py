@@ -6,7 +6,6 @@ from pathlib import Path
 
 from benchmarks.run import header, row
 from pydatalog_ir import files
-from pydatalog_ir.reader import read
 from pydatalog_ir.rulesets.loading import LAYERS, core_rules
 from pydatalog_ir.solving import Options, Problem, settle
 from tests.test_programs import LEVELS, SOURCES, specification
@@ -23,7 +22,7 @@ def modules(level):
     with tempfile.TemporaryDirectory() as folder:
         for source in SOURCES:
             function, before, _ = specification(source, level)
-            module = read(files.load(compiled(source, Path(folder), level)))
+            module = files.load(compiled(source, Path(folder), level)).read()
             yield module, Options(function, *before)
 
 

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, Protocol, TypedDict, Unpack
 from pydatalog_ir import frontends
 from pydatalog_ir.errors import InputError
 from pydatalog_ir.frontends import Request
-from pydatalog_ir.reader import Source
-from pydatalog_ir.rewriter.module import optimized
+from pydatalog_ir.ir import Source
+from pydatalog_ir.mlir.source import MlirSource
+from pydatalog_ir.optimizing import optimized, require_sites
 from pydatalog_ir.solving import Options, Problem, problems, settle
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ class Choices(TypedDict, total=False):
     flags: Sequence[str]
     types: str | None
     source_root: str | Path | None
+    llvm: int | str | Path | None
 
 
 class Lowered(Protocol):
@@ -46,17 +48,26 @@ Given = str | Path | Sequence[Path] | Lowered
 
 def _loaded(module: Given, choices: Choices, callers: bool = False) -> tuple[Source, Options]:
     given: dict[str, Any] = {**choices}
-    flags, types, root = (given.pop(key, None) for key in ("flags", "types", "source_root"))
+    flags, types, root, llvm = (
+        given.pop(key, None) for key in ("flags", "types", "source_root", "llvm")
+    )
     options = Options(**given)
     if isinstance(module, str):
-        return Source(module, "<module>"), options
+        return MlirSource(module, "<module>"), options
     if isinstance(module, Path | Sequence):
         paths = [module] if isinstance(module, Path) else [*map(Path, module)]
         request = Request(
-            paths, flags or (), options.function, types, None, root and Path(root), callers
+            paths,
+            flags or (),
+            options.function,
+            types,
+            None,
+            root and Path(root),
+            callers,
+            llvm and str(llvm),
         )
         return frontends.load(request), options
-    source = Source(module.as_text(debug_info=True), "<jax>")
+    source = MlirSource(module.as_text(debug_info=True), "<jax>")
     return source, options._replace(function=options.function or "main")
 
 
@@ -79,7 +90,11 @@ def tune(module: Given, *, whole_program: bool = False, **choices: Unpack[Choice
 
     source, options = _loaded(module, choices, callers=True)
     modules = tuned_modules(source, options, whole_program)
-    text = "".join(each.text() for each in modules) if options.function is None else None
+    try:
+        require_sites(source, options)
+    except InputError:
+        return tuning_of(source.name, modules)
+    text = "".join(each.text() for each in modules)
     return tuning_of(source.name, modules, text)
 
 

@@ -1,4 +1,4 @@
-"""The one exception that bad input raises."""
+"""The exceptions that bad input raises."""
 
 from __future__ import annotations
 
@@ -19,3 +19,12 @@ class InputError(Exception):
     def __str__(self) -> str:
         headline = f"{self.file}:{self.line}:{self.column}: error: {self.message}"
         return f"{headline}\n  help: {self.help}" if self.help else headline
+
+
+class Malformed(Exception):
+    """A fault in one op or type. Whoever knows its place turns it into an InputError."""
+
+    def __init__(self, message: str, help: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.help = help

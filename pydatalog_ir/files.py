@@ -11,18 +11,28 @@ from pathlib import Path
 
 from pydatalog_ir import limits
 from pydatalog_ir.errors import InputError
+from pydatalog_ir.ir import Source
+from pydatalog_ir.ir.source import Focus, Text
 from pydatalog_ir.paths import real
-from pydatalog_ir.reader.source import Focus, Source
 
-_BITCODE = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
+BITCODE = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
 """How LLVM bitcode starts: bare, and in its wrapper."""
 _ASSEMBLY = re.compile(rb"\s*+(?:[;@]|(?:source_filename|target|define|declare) |%\S+ = type )")
 """How LLVM assembly starts, and MLIR never does."""
 
 
-def load(path: Path, focus: Focus | None = None) -> Source:
-    """The module in a file, or on standard input if the path is `-`."""
-    name = "<stdin>" if str(path) == "-" else str(path)
+def load(path: Path, focus: Focus | None = None, llvm: str | None = None) -> Source:
+    """The module in a file. `llvm` is the version or the folder of the LLVM to read it with."""
+    return read(content(path), _name(path), focus, llvm)
+
+
+def _name(path: Path) -> str:
+    return "<stdin>" if str(path) == "-" else str(path)
+
+
+def content(path: Path) -> bytes:
+    """That of a file, or of standard input if the path is `-`."""
+    name = _name(path)
     try:
         with sys.stdin.buffer if str(path) == "-" else path.open("rb") as file:
             too_large = path.is_file() and path.stat().st_size > limits.FILE_BYTES
@@ -33,26 +43,29 @@ def load(path: Path, focus: Focus | None = None) -> Source:
         raise InputError(f"cannot read this: {error.strerror}", name) from None
     if too_large or len(data) > limits.FILE_BYTES:
         raise InputError(f"this is over the limit of {limits.FILE_BYTES >> 20} MiB", name)
-    return read(data, name, focus)
+    return data
 
 
-def read(data: bytes, name: str, focus: Focus | None = None) -> Source:
+def read(data: bytes, name: str, focus: Focus | None = None, llvm: str | None = None) -> Source:
     """The module in the content of a file."""
-    bitcode = name.endswith(".bc") or data.startswith(_BITCODE)
+    bitcode = name.endswith(".bc") or data.startswith(BITCODE)
     if bitcode or name.endswith(".ll") or _ASSEMBLY.match(data):
-        from pydatalog_ir import llvm
+        from pydatalog_ir.llvm import loading
 
-        text = _decoded(llvm.disassemble(data, name) if bitcode else data, name)
-        return llvm.import_llvm(text, data if bitcode else None, focus)
-    return _decoded(data, name)
+        if bitcode and not data.startswith(BITCODE):
+            raise InputError("cannot read this bitcode: it does not start as bitcode does", name)
+        return loading.load(data, name if bitcode else Text(decoded(data, name), name), focus, llvm)
+    from pydatalog_ir.mlir.source import MlirSource
+
+    return MlirSource(decoded(data, name), name)
 
 
-def _decoded(data: bytes, name: str) -> Source:
+def decoded(data: bytes, name: str) -> str:
     if data.startswith(b"ML\xefR"):
         help = "convert it to text: mlir-opt --allow-unregistered-dialect FILE -o FILE.mlir"
         raise InputError("this is MLIR bytecode, not text", name, help=help)
     try:
-        return Source(data.decode(), name)
+        return data.decode()
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         column = error.start - data.rfind(b"\n", 0, error.start)

@@ -21,6 +21,20 @@ def closure(start: Iterable[T], step: Callable[[T], Iterable[T]]) -> set[T]:
     return found
 
 
+def reverse_postorder(start: T, step: Callable[[T], Iterable[T]]) -> list[T]:
+    """All that `start` leads to. Each comes after those that every path to it goes through."""
+    order, seen, path = [], {start}, [(start, iter(step(start)))]
+    while path:
+        for successor in path[-1][1]:
+            if successor not in seen:
+                seen.add(successor)
+                path.append((successor, iter(step(successor))))
+                break
+        else:
+            order.append(path.pop()[0])
+    return order[::-1]
+
+
 def components(start: Iterable[T], step: Callable[[T], Iterable[T]]) -> Iterator[list[T]]:
     """Strongly connected components, each after those that it leads to (path-based)."""
     stack: list[T] = []

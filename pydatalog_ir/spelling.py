@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 
 from pydatalog_ir.errors import InputError
-from pydatalog_ir.reader.syntax import excerpt
+from pydatalog_ir.words import excerpt
 
 _MANGLED = re.compile(r"_[ZR][\w$.]{1,4000}", re.ASCII)
 _FLANG = re.compile(r"_Q(?:[MSFPE][a-z0-9_]*)+")

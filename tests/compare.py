@@ -4,8 +4,8 @@ import argparse
 import sys
 
 from pydatalog_ir import datalog, imperative
-from pydatalog_ir.reader import Source
-from pydatalog_ir.rewriter.module import rewritten
+from pydatalog_ir.mlir.source import MlirSource
+from pydatalog_ir.optimizing import rewritten
 from pydatalog_ir.rulesets.loading import core_rules, load_rules
 from pydatalog_ir.solving import Options, Problem, settle
 from tests.oracle.generator import module_from_seed
@@ -14,7 +14,7 @@ CORE = core_rules()
 
 
 def problem_of(text):
-    return Problem.of(Source(text, "<module>"), Options())
+    return Problem.of(MlirSource(text, "<module>"), Options())
 
 
 def optimized_by(rules, text):

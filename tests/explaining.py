@@ -1,12 +1,11 @@
 """What the tests of reports and explanations share."""
 
-import shutil
 from pathlib import Path
 
-import pytest
 from click.testing import CliRunner
 
 from pydatalog_ir.cli.commands import analyze
+from tests.tools import need_library
 
 TESTS = Path(__file__).parent
 CASES = TESTS / "cases"
@@ -27,9 +26,8 @@ def run(*arguments):
 
 
 def need_importer(path):
-    names = ["mlir-translate", *(f"mlir-translate-{version}" for version in range(18, 40))]
-    if path.suffix == ".ll" and not any(map(shutil.which, names)):
-        pytest.skip("mlir-translate is not on PATH")
+    if path.suffix == ".ll":
+        need_library()
 
 
 def forward_site(callee, *arguments, returns="f64"):

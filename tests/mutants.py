@@ -18,7 +18,7 @@ import click
 from pydatalog_ir import datalog, files, optimize
 from pydatalog_ir.authoring.expectations import read_expectations
 from pydatalog_ir.errors import InputError
-from pydatalog_ir.reader import Source, read
+from pydatalog_ir.mlir.source import MlirSource
 from pydatalog_ir.rulesets.loading import builtin_rules, load_rules, load_with
 from pydatalog_ir.solving import Options, Problem, engines, settle
 
@@ -45,7 +45,7 @@ class Subject:
     """A module that is read once, and what the intact rules make of it."""
 
     def __init__(self, source, **options):
-        self.source, self.module, self.options = source, read(source), Options(**options)
+        self.source, self.module, self.options = source, source.read(), Options(**options)
         outcome = settle(self.problem(), WANTED, profile=True)
         profile = outcome.solution.profile
         self.fired = {entry.clause[:3] for entry in profile if entry.fired}
@@ -150,7 +150,7 @@ def _tuned(folder):
 
 @cache
 def _generated(seeds):
-    return [Generated(Source(module_from_seed(n), f"seed {n}")) for n in range(seeds)]
+    return [Generated(MlirSource(module_from_seed(n), f"seed {n}")) for n in range(seeds)]
 
 
 def _catcher(clause, seeds, tries, folder):
@@ -168,8 +168,8 @@ def _catcher(clause, seeds, tries, folder):
 def _suite():
     written = [path for path in CASES + COMPILED if path.suffix == ".mlir"]
     cases = [Case(files.load(path)) for path in written if "expect-error" not in path.read_text()]
-    cases += [Large(Source(text, name)) for name, (text, _) in MODULES.items()]
-    cases += [Counted(Source(text, name), *rows) for name, (text, *rows) in ROWS.items()]
+    cases += [Large(MlirSource(text, name)) for name, (text, _) in MODULES.items()]
+    cases += [Counted(MlirSource(text, name), *rows) for name, (text, *rows) in ROWS.items()]
     with TemporaryDirectory() as name:
         for body, level in product(test_ranges.BODIES, test_ranges.LEVELS):
             path = test_ranges.module(body, level, Path(name))

@@ -7,7 +7,7 @@ import pytest
 import pydatalog_ir
 from pydatalog_ir.authoring.cases import find_cases, run_case
 from pydatalog_ir.solving import Options
-from tests.tools import tool
+from tests.tools import need_library
 
 TESTS = Path(__file__).parent
 CASES = find_cases([TESTS / "cases", TESTS / "programs" / "compiled"])
@@ -16,7 +16,7 @@ CASES = find_cases([TESTS / "cases", TESTS / "programs" / "compiled"])
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_case(case):
     if case.suffix == ".ll":
-        tool("mlir-translate")
+        need_library()
     assert run_case(case, Options()) == []
     if "expect-error" not in case.read_text():
         assert pydatalog_ir.relations(case, "violated")["violated"] == []

@@ -23,7 +23,7 @@ def test_json_is_the_python_report():
 
 
 def test_the_readme_shows_what_its_command_prints():
-    tool("clang"), tool("mlir-translate")
+    tool("clang")
     run = analyze("examples/spring.c", cwd=TESTS.parent)
     assert run.stdout.strip() in (TESTS.parent / "README.md").read_text()
     assert "\x1b" not in run.stdout

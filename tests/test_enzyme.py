@@ -11,7 +11,7 @@ import pytest
 
 import pydatalog_ir
 from tests.explaining import run
-from tests.tools import TESTS, analyze, compiled, tool
+from tests.tools import TESTS, analyze, compiled, need_library, tool
 
 FOLDER = TESTS / "enzyme"
 
@@ -21,7 +21,7 @@ def lines(path, kind):
 
 
 def built(path, flags, folder):
-    tool("mlir-translate")
+    need_library()
     return compiled(path, folder, *flags.split()) if flags else path
 
 

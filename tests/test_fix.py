@@ -19,7 +19,7 @@ double x = 3, dx, gate = 1, dgate, *next(void);
 
 def fixed(folder, name, text, *more):
     """The file after `patch -p1`, and what was said."""
-    tool("flang" if name.endswith(".f90") else "clang"), tool("mlir-translate")
+    tool("flang" if name.endswith(".f90") else "clang")
     (path := folder / name).write_bytes(text.encode())
     done = analyze("fix", name, *more, cwd=folder, text=False)
     assert done.returncode == 0, done.stderr

@@ -12,7 +12,8 @@ import traceback
 import pytest
 
 from pydatalog_ir import InputError, analyze, optimize
-from pydatalog_ir.reader import Source, read
+from pydatalog_ir.mlir.parser import read
+from pydatalog_ir.mlir.source import MlirSource
 from tests.tools import CASES, COMPILED
 
 TEXTS = [text for path in CASES + COMPILED if len(text := path.read_text()) < 30_000]
@@ -68,7 +69,7 @@ def accepted(text):
         assert re.match(r"<module>:\d+:\d+: error: \S", str(error))
         assert len(str(error)) < 600
         return False
-    read(Source(optimize(text), "rewritten"))
+    read(MlirSource(optimize(text), "rewritten"))
     return True
 
 
@@ -80,11 +81,11 @@ def test_damaged_modules():
 @pytest.mark.parametrize("path", CASES[::9], ids=lambda path: path.stem)
 def test_a_module_cut_inside_a_region_is_an_error(path):
     text = path.read_text()
-    top = [op for block in read(Source(text, "whole")).top.blocks() for op in block.text_ops()]
+    top = [op for block in read(MlirSource(text, "whole")).top.blocks() for op in block.op_list()]
     cuts = [cut for op in top for start, end in op.region_spans for cut in range(start + 1, end)]
     for cut in cuts[:: 1 + len(cuts) // 500]:
         with pytest.raises(InputError):
-            read(Source(text[:cut], "cut"))
+            read(MlirSource(text[:cut], "cut"))
 
 
 def _hang(*_):

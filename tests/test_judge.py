@@ -14,7 +14,7 @@ BATCHES = 100 if LONG else 2
 
 @pytest.fixture(autouse=True)
 def enzyme():
-    tool("clang"), tool("mlir-translate")
+    tool("clang")
     if not batches.enzyme_python():
         pytest.skip("enzyme-ad is not installed: set ENZYME_PYTHON to a Python that has it")
 

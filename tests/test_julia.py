@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from pydatalog_ir.reader import Source
+from pydatalog_ir.mlir.source import MlirSource
 from pydatalog_ir.report.build import WANTED, build_report
 from pydatalog_ir.solving import Options, Problem, settle
 from tests.tools import TESTS, analyze, tool
@@ -26,7 +26,7 @@ def julia():
 
 
 def report(folder, name, activity=None):
-    source = Source((folder / f"{name}.mlir").read_text(), name)
+    source = MlirSource((folder / f"{name}.mlir").read_text(), name)
     source.language, source.root = "julia", name
     problem = Problem.of(source, Options(function=name, activity=activity))
     return build_report(name, [settle(problem, WANTED)])

@@ -1,13 +1,11 @@
-"""LLVM IR is imported with its lines, its names and Enzyme's marks, and its calls are sites.
+"""LLVM IR is read with its lines, its names and Enzyme's marks, and its calls are sites.
 
 A file in `llvm/` has a line `site: ARGS ; RESULTS` above each site, where `dup>const` is a
 demotion. The expectations are model-labelled.
 """
 
 import json
-import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -16,9 +14,10 @@ import pytest
 
 import pydatalog_ir
 from pydatalog_ir import InputError, files
-from pydatalog_ir.llvm import tools
-from pydatalog_ir.reader import Source, name_of, read
+from pydatalog_ir.llvm import toolchain
+from pydatalog_ir.mlir.source import MlirSource
 from pydatalog_ir.report.debuginfo import DebugInfo
+from tests.tools import VERSIONS, tool, use_only
 
 DATA = Path(__file__).parent / "llvm"
 COMPILED = Path(__file__).parent / "programs" / "compiled"
@@ -26,12 +25,11 @@ ANALYZE = Path(sys.executable).with_name("analyze")
 COMPILERS = {".c": "clang", ".cpp": "clang", ".f90": "flang", ".rs": "rustc"}
 SOURCES = sorted(path for path in DATA.iterdir() if path.suffix in COMPILERS)
 
-pytestmark = pytest.mark.skipif(not tools.find("mlir-translate"), reason="needs mlir-translate")
+pytestmark = pytest.mark.skipif(not toolchain.newest().loaded(), reason="needs libLLVM")
 
 
-def run(tool, *arguments, folder):
-    program = tools.find(tool) or pytest.skip(f"{tool} is not on PATH")
-    subprocess.run([program, *arguments], cwd=folder, check=True, timeout=120)
+def run(name, *arguments, folder):
+    subprocess.run([tool(name), *arguments], cwd=folder, check=True, timeout=120)
 
 
 def compiled(source, level, debug, folder):
@@ -95,9 +93,9 @@ def test_marks_survive_in_every_form(form, tmp_path):
 @pytest.mark.parametrize("name", ["nbody-energy.ll", "heat-double-buffer.ll"])
 def test_each_instruction_keeps_its_line_and_its_name(name):
     source = files.load(COMPILED / name)
-    module = read(source)
+    module = source.read()
     found = {
-        (name_of(value, source), source.line_at(op.start).strip())
+        (source.name_of(value), source.line_at(op.start).strip())
         for op in module.top.walk()
         for value in op.results
     }
@@ -107,29 +105,35 @@ def test_each_instruction_keeps_its_line_and_its_name(name):
 
 
 @pytest.mark.parametrize("path", sorted(COMPILED.glob("*.ll")), ids=lambda path: path.stem)
-def test_places_are_those_that_the_importer_reads(path):
+def test_places_are_those_that_mlir_reads(path):
     options = ["--import-llvm", "--mlir-print-debuginfo"]
-    plain, _ = tools.run("mlir-translate", options, path.read_bytes(), path.name)
+    plain = subprocess.check_output([tool("mlir-translate"), *options, path])
 
     def places(source):
-        debug = DebugInfo(module := read(source))
+        debug = DebugInfo(module := source.read())
         ops = [op for op in module.top.walk() if op.name in ("llvm.call", "llvm.store")]
-        return [debug.origin(op) for op in ops if op.parent_op().name == "llvm.func"]
+        return sorted(repr(debug.origin(op)) for op in ops if op.parent_op().name == "llvm.func")
 
-    assert places(files.load(path)) == places(Source(plain.decode(), str(path)))
+    assert places(files.load(path)) == places(MlirSource(plain.decode(), str(path)))
 
 
+WITH_DEBUG_INFO = '!llvm.module.flags = !{!0}\n!0 = !{i32 2, !"Debug Info Version", i32 3}'
+"""With this, LLVM's parser verifies the module itself, and may abort."""
+
+
+@pytest.mark.parametrize("version", VERSIONS)
 @pytest.mark.parametrize(
     ("body", "line", "words"),
     [
         ("  %y = fadd double %x, %missing\n  ret double %y\n}", 2, "undefined value '%missing'"),
         ("  %y = fmadd double %x\n  ret double %y\n}", 2, "expected instruction opcode"),
-        ("  ret double %x\n", 2, "expected instruction opcode"),
+        ("  ret double %x\n", 2, "expect"),
         ("  %y = fneg double %z\n  %z = fneg double %x\n  ret double %y\n}", 3, "not dominate"),
-        ('  callbr void asm "", ""() to label %a []\na:\n  ret double %x\n}', 2, "unhandled"),
+        ("  %y = fneg double %y\n  ret double %y\n}\n" + WITH_DEBUG_INFO, 2, "own value"),
     ],
 )
-def test_a_fault_is_reported_at_its_line(body, line, words, tmp_path):
+def test_a_fault_is_reported_at_its_line(body, line, words, version, tmp_path, monkeypatch):
+    use_only(version, tmp_path, monkeypatch)
     error = refusal("define double @f(double %x) {\n" + body, tmp_path)
     assert (error.line, words in error.message) == (line, True), error
 
@@ -171,40 +175,56 @@ def test_broken_bitcode(tmp_path):
         pydatalog_ir.analyze(path)
 
 
-def test_a_missing_tool_names_its_package(tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", str(tmp_path))
-    with pytest.raises(InputError, match=r"needs mlir-translate(.|\n)*mlir-22-tools"):
-        pydatalog_ir.analyze(DATA / "metadata.ll")
+def test_damaged_bitcode_never_ends_the_process(tmp_path):
+    run("llvm-as", DATA / "metadata.ll", "-o", path := tmp_path / "whole.bc", folder=tmp_path)
+    whole, refused = path.read_bytes(), 0
+    for at in range(40, len(whole), len(whole) // 40):
+        path.write_bytes(whole[:at] + bytes([whole[at] ^ 0xFF]) + whole[at + 1 :])
+        try:
+            pydatalog_ir.analyze(path)
+        except InputError as error:
+            refused += error.file == str(path)
+    assert refused > 10
 
 
-@pytest.mark.parametrize(
-    ("version", "failure", "words"),
-    [
-        (16, "echo '<stdin>:2:1: error: expected type' >&2; exit 1", "too old.*\n.*from LLVM 16"),
-        (22, "kill -9 $$", "killed by SIGKILL"),
-        (22, "echo 'LLVM ERROR: out of memory' >&2; kill -6 $$", "ran out of memory"),
-    ],
-)
-def test_a_failing_tool_takes_the_blame(version, failure, words, tmp_path, monkeypatch):
-    script = f'[ "$1" = --version ] && echo LLVM version {version}.0.1 && exit\n{failure}'
-    (tmp_path / "mlir-translate").write_text(f"#!{shutil.which('sh')}\n{script}\n")
-    (tmp_path / "mlir-translate").chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path))
-    with pytest.raises(InputError, match=words):
-        pydatalog_ir.analyze(DATA / "metadata.ll")
+@pytest.mark.parametrize("path", sorted(DATA.glob("*.ll")), ids=lambda path: path.name)
+def test_opt_changes_only_the_calls(path, tmp_path):
+    (out := tmp_path / "out.ll").write_text(pydatalog_ir.optimize(path))
+
+    def ops(module):
+        functions = files.load(module).read().symbols.values()
+        plain = (op for op in functions if not any(e.form.for_enzyme for e in op.walk()))
+        return {op.form.defines: [each.name for each in op.walk()] for op in plain}
+
+    assert ops(path).items() <= ops(out).items()
+    assert ("*" in path.read_text()) != ("ptr @enzyme_const" in out.read_text())
+    assert pydatalog_ir.optimize(out) == out.read_text()
 
 
-@pytest.mark.parametrize(("plain", "chosen"), [(15, "tool-21"), (23, "tool")])
-def test_the_newest_tool_is_chosen(plain, chosen, tmp_path, monkeypatch):
-    for name in ("tool", "tool-9", "tool-21", "tool-99-other"):
-        (tmp_path / name).write_text(f"#!{shutil.which('sh')}\necho LLVM version {plain}.0.1\n")
-        (tmp_path / name).chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
-    assert tools.find("tool") == str(tmp_path / chosen)
+UNUSUAL = {
+    "rounding modes": ("return sqrt(x) * (y > 0) - x / 3;", "-frounding-math", "const"),
+    "trapping math": ("return fma(x, x, floor(y)) + (float)x;", "-ffp-model=strict", "const"),
+    "asm goto": ('asm goto("" :::: out); return x; out: return y;', "", "active"),
+    "labels": ("void *to[] = {&&a, &&b}; goto *to[y > 0]; a: return x; b: return 0;", "", "const"),
+    "wide integers": ("return x * (((__int128)y << 70 | 1) > ((__int128)1 << 100));", "", "const"),
+}
 
 
-def test_opt_changes_only_the_calls():
-    for path in sorted(DATA.glob("*.ll")):
-        old, new = path.read_text().splitlines(), pydatalog_ir.optimize(path).splitlines()
-        assert all(re.search("__enzyme_|^      ", line) for line in old if line not in new)
-        assert ("*" in "".join(old)) != ("ptr @enzyme_const" in "".join(set(new) - set(old)))
+@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("name", UNUSUAL)
+def test_unusual_c(name, version, tmp_path, monkeypatch):
+    use_only(version, tmp_path, monkeypatch)
+    body, flag, verdict = UNUSUAL[name]
+    (path := tmp_path / "f.c").write_text(
+        f"#include <math.h>\ndouble f(double x, double y) {{{body}}}"
+    )
+    report = pydatalog_ir.analyze(path, function="f", flags=["-O1", *flag.split()])
+    assert [slot.after for slot in report.sites[0].args] == ["active", verdict]
+    assert not (flag and report.warnings)
+
+
+def test_the_page_shows_llvm_ir(tmp_path):
+    command = [ANALYZE, "report", COMPILED / "nbody-energy.ll", "-o", "-"]
+    page = subprocess.check_output(command, text=True)
+    assert "getelementptr inbounds" in page
+    assert "llvm.mlir" not in page

@@ -216,7 +216,7 @@ def test_it_opens_on_the_source_and_the_ir_is_one_step_away(visit, program):
     value(page, "size").click()
     assert "only compared" in page.inner_text("#headline")
     page.click("#sheets")
-    assert "llvm.func" in page.inner_text(".row.here")
+    assert "define " in page.inner_text(".row.here")
     assert "dbg." not in page.inner_text("#code")
 
 

@@ -13,9 +13,9 @@ import pytest
 
 import pydatalog_ir
 from pydatalog_ir import files
+from pydatalog_ir.ir.source import Focus
 from pydatalog_ir.llvm import simplify
-from pydatalog_ir.reader.source import Focus
-from tests.tools import LONG, compiled
+from tests.tools import LONG, VERSIONS, compiled, use_only
 
 PROGRAMS = Path(__file__).parent / "programs"
 LEVELS = ["-O0", "-O2"]
@@ -46,11 +46,17 @@ def specification(source, level):
 
 BUILDS = [(source, "-O2") for source in SOURCES]
 BUILDS += [(source, "-O0") for source in SOURCES[:: 1 if LONG else 3]]
+BUILDS = [(*build, VERSIONS[-1]) for build in BUILDS] + [
+    (*build, version)
+    for n, version in enumerate(VERSIONS[:-1])
+    for build in BUILDS[:: 1 if LONG else 4 + n]
+]
 
 
-@pytest.mark.parametrize(("source", "level"), BUILDS, ids=lambda each: Path(each).name)
-def test_verdicts(source, level, tmp_path):
-    module = compiled(source, tmp_path, level)
+@pytest.mark.parametrize(("source", "level", "version"), BUILDS, ids=lambda e: Path(str(e)).name)
+def test_verdicts(source, level, version, tmp_path, monkeypatch):
+    use_only(version, tmp_path, monkeypatch)
+    module = compiled(source, tmp_path, level, *["-std=c++17"] * (source.suffix == ".cpp"))
     function, (args, rets), expected = specification(source, level)
 
     report = pydatalog_ir.analyze(module, function=function, activity=args, ret_activity=rets)
@@ -68,7 +74,7 @@ def test_simplifying_first_changes_no_verdict(source, tmp_path, monkeypatch):
     monkeypatch.setattr(simplify, "INSTRUCTIONS", 0)
     module = compiled(source, tmp_path, "-O0", "-g")
     function, (args, rets), (kept, _) = specification(source, "-O0")
-    assert files.load(module, Focus(function)).simplified
+    assert files.load(module, Focus([function])).view.simplified
 
     report = pydatalog_ir.analyze(module, function=function, activity=args, ret_activity=rets)
 

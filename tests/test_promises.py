@@ -1,4 +1,4 @@
-"""What commit 458dd6b offered still works, and what it wrote still opens."""
+"""What commits 458dd6b and a86df5a offered still works, and what they wrote still opens."""
 
 import dataclasses
 import inspect
@@ -15,14 +15,26 @@ from pydatalog_ir.cli.commands import analyze
 from pydatalog_ir.datalog.factfiles import read_facts
 from pydatalog_ir.rulesets.interface import access
 from pydatalog_ir.rulesets.loading import builtin_rules, load_rules
-from tests.explaining import run
+from tests.explaining import need_importer, run
 
-RELEASE = Path(__file__).parent / "data" / "release-1"
-MODEL, OWN = RELEASE / "model.mlir", RELEASE / "own.dl"
+DATA = Path(__file__).parent / "data"
+FIRST = DATA / "release-1"
+first_only = pytest.mark.parametrize("release", [FIRST], ids=["release-1"])
 
 
-def stored(name):
-    return json.loads((RELEASE / name).read_text())
+@pytest.fixture(params=["release-1", "release-2"])
+def release(request):
+    return DATA / request.param
+
+
+def stored(release, name):
+    return json.loads((release / name).read_text())
+
+
+def model(release):
+    (path,) = release.glob("model.*")
+    need_importer(path)
+    return path
 
 
 def surface():
@@ -51,8 +63,8 @@ def flags(path, command):
         yield from flags(f"{path} {name}", command.get_command(None, name))
 
 
-def test_the_public_surface_has_lost_nothing():
-    assert set(stored("surface.json")) - set(surface()) == set()
+def test_the_public_surface_has_lost_nothing(release):
+    assert set(stored(release, "surface.json")) - set(surface()) == set()
 
 
 def within(old, new):
@@ -65,13 +77,14 @@ def within(old, new):
     return old == new
 
 
-def test_a_rule_file_gives_the_report_that_it_gave():
-    assert within(stored("report.json"), json.loads(run(MODEL, "--rules", OWN, "--json")))
+def test_a_rule_file_gives_the_report_that_it_gave(release):
+    report = run(model(release), "--rules", release / "own.dl", "--json")
+    assert within(stored(release, "report.json"), json.loads(report))
 
 
 @pytest.fixture
-def facts(tmp_path):
-    for name, text in stored("facts.json").items():
+def facts(release, tmp_path):
+    for name, text in stored(release, "facts.json").items():
         (tmp_path / name).write_text(text, newline="")
     (tmp_path / "notes.txt").write_text("mine")
     return tmp_path
@@ -81,6 +94,16 @@ def contents(folder):
     return {file.name: file.read_bytes() for file in folder.iterdir()}
 
 
+def test_a_migration_keeps_every_fact_of_format_2(tmp_path):
+    given = stored(DATA / "release-2", "facts.json")
+    for name, text in given.items():
+        (tmp_path / name).write_text(text, newline="")
+    run("migrate", tmp_path)
+    after = contents(tmp_path)
+    assert all(after[name] == text.encode() for name, text in given.items() if ".facts" in name)
+
+
+@first_only
 def test_a_migration_loses_nothing(facts):
     before = contents(facts)
     run("migrate", facts)
@@ -94,11 +117,11 @@ def test_a_migration_loses_nothing(facts):
     assert {**contents(facts), "rules.dl": None} == {**after, "rules.dl": None}
 
 
-def test_migrated_facts_give_the_verdicts_that_they_gave(facts):
+def test_migrated_facts_give_the_verdicts_that_they_gave(release, facts):
     run("migrate", facts)
-    rules = load_rules([OWN])
+    rules = load_rules([release / "own.dl"])
     demoted = datalog.solve(rules, read_facts(rules.program, facts), ["demoted"])["demoted"]
-    (site,) = stored("report.json")["sites"]
+    (site,) = stored(release, "report.json")["sites"]
     assert sorted(slot for _, slot in demoted) == [
         f"arg{n}" for n, slot in enumerate(site["args"]) if slot["before"] != slot["after"]
     ]
@@ -113,6 +136,7 @@ def test_souffle_runs_migrated_facts_with_their_rules(facts):
     assert "a root" in (facts / "finding.csv").read_text()
 
 
+@first_only
 def test_a_failed_migration_changes_nothing(facts):
     (facts / "attribute.facts").write_text("torn")
     before = contents(facts)
@@ -121,7 +145,8 @@ def test_a_failed_migration_changes_nothing(facts):
     assert contents(facts) == before
 
 
+@first_only
 def test_an_export_replaces_the_facts_of_version_1(facts):
-    run("facts", MODEL, "-o", facts)
+    run("facts", model(FIRST), "-o", facts)
     assert not (facts / "attribute.facts").exists()
     assert (facts / "notes.txt").read_text() == "mine"

@@ -6,8 +6,10 @@ import pytest
 
 from pydatalog_ir import InputError, analyze, limits
 from pydatalog_ir.facts import Extractor
-from pydatalog_ir.reader import Source, layout_of, read
-from pydatalog_ir.reader.types import Types
+from pydatalog_ir.ir import layout_of
+from pydatalog_ir.mlir.parser import read
+from pydatalog_ir.mlir.source import MlirSource
+from pydatalog_ir.mlir.types import TextTypes
 from pydatalog_ir.sites import function_site, functions_with_bodies
 from tests.tools import CASES, COMPILED, tool
 
@@ -63,13 +65,13 @@ def test_nested_modules_have_their_own_symbols():
     ],
 )
 def test_natural_layout(written, size, offsets):
-    layout = Types("").parse(written)
+    layout = TextTypes("").parse(written)
     assert (layout.size, [offset for offset, _ in layout.lanes]) == (size, offsets)
 
 
 def test_the_data_layout_decides():
     spec = "#dlti.dl_spec<!llvm.ptr = dense<32> : vector<4xi64>, f64 = dense<32> : vector<2xi64>>"
-    layout = Types(spec).parse("!llvm.struct<(ptr, f64, ptr)>")
+    layout = TextTypes(spec).parse("!llvm.struct<(ptr, f64, ptr)>")
     assert [offset for offset, _ in layout.fields] == [0, 4, 12]
 
 
@@ -89,7 +91,7 @@ def test_the_data_layout_decides():
     ],
 )
 def test_result_types(op, result):
-    module = read(Source(f'!half = f16\n%v = "a.b"() : () -> f16\n%r = {op}\n', "t"))
+    module = read(MlirSource(f'!half = f16\n%v = "a.b"() : () -> f16\n%r = {op}\n', "t"))
     assert layout_of(next(module.top.blocks()).last_op.results[0]).text == result
 
 
@@ -133,7 +135,7 @@ def test_type_aliases_cannot_explode():
 
 
 def facts_of(text):
-    module = read(Source(text, "t"))
+    module = read(MlirSource(text, "t"))
     sites = [function_site(module, function) for function in functions_with_bodies(module)]
     return {
         name: rows for name, rows in Extractor(module, sites, []).facts.relations.items() if rows
@@ -142,7 +144,7 @@ def facts_of(text):
 
 def without_sites(path):
     """Plain mlir-opt has no enzyme dialect, so each function that holds a site goes."""
-    module = read(Source(text := path.read_text(), "t"))
+    module = read(MlirSource(text := path.read_text(), "t"))
     for function in reversed(functions_with_bodies(module)):
         if any(op.name.startswith("enzyme.") for op in function.walk()):
             text = text[: function.start] + text[function.end :]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pydatalog_ir.reader import Source
+from pydatalog_ir.mlir.source import MlirSource
 from pydatalog_ir.solving import Options, Problem
 from tests.test_bounds import MODULES, PTR, blocks, load, module, store
 from tests.tools import TESTS
@@ -52,4 +52,4 @@ ROWS = {
 @pytest.mark.parametrize("name", ROWS)
 def test_rows(name):
     text, relation, holds = ROWS[name]
-    assert holds(Problem.of(Source(text, name), Options()).solve([relation])[relation])
+    assert holds(Problem.of(MlirSource(text, name), Options()).solve([relation])[relation])

@@ -7,7 +7,7 @@ from pydatalog_ir import analyze
 from pydatalog_ir.datalog.core import mentions
 from pydatalog_ir.datalog.schedule import Scan, binds, schedule
 from pydatalog_ir.datalog.strata import stratify
-from pydatalog_ir.reader import Source
+from pydatalog_ir.mlir.source import MlirSource
 from pydatalog_ir.rulesets.loading import load_rules
 from pydatalog_ir.solving import Options, Problem
 
@@ -46,7 +46,7 @@ def test_awkward_shapes(shape, expected):
 def test_derived_tuples_grow_linearly(shape):
     def tuples(size):
         text = shapes.module(shape, size) if shape in shapes.SHAPES else stress.SHAPES[shape](size)
-        solution = Problem.of(Source(text, shape), Options()).solve(VERDICTS, profile=True)
+        solution = Problem.of(MlirSource(text, shape), Options()).solve(VERDICTS, profile=True)
         return sum(clause.tuples for clause in solution.profile)
 
     assert tuples(2400) <= 5 * tuples(600)

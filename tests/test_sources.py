@@ -26,7 +26,7 @@ FILES = {
 
 @pytest.fixture
 def folder(tmp_path):
-    tool("clang"), tool("mlir-translate")
+    tool("clang")
     for name, text in FILES.items():
         (tmp_path / name).write_text(text)
     return tmp_path
@@ -116,7 +116,7 @@ def test_each_missing_thing_is_named(folder):
     assert refusal("step.c", cwd=folder).startswith(
         "step.c:1:36: error: this does not compile: use of"
     )
-    assert "needs clang, which is not on PATH" in refusal("f.c", cwd=folder, env={"PATH": ""})
+    assert "needs clang 22, which is not on PATH" in refusal("f.c", cwd=folder, env={"PATH": ""})
     assert "cannot read this" in refusal("absent.c", cwd=folder)
     assert "step has no body in the files" in refusal("f.c", "--function", "step", cwd=folder)
     assert "step has no body in the files" in analyze("site.c", "f.c", cwd=folder).stdout
@@ -164,7 +164,7 @@ def test_fortran_modules_in_any_order(tmp_path):
 
 
 def test_a_cargo_package_with_a_dependency(tmp_path):
-    tool("cargo"), tool("mlir-translate")
+    tool("cargo")
     crates = {
         "model": """pub fn loss(mut x: &[f64], gate: &[f64]) -> f64 {
             x = &x[1..];
@@ -213,7 +213,7 @@ print(*(f"{slot.name}={slot.after}" for slot in report.sites[0].args))"""
 
 
 def test_an_op_with_no_line_is_shown_at_a_neighbours(tmp_path):
-    tool("clang"), tool("mlir-translate")
+    tool("clang")
     (tmp_path / "heat.c").write_text("""void heat(double *u, double *v, int n) {
       for (int t = 0; t < n; t++) {
         #pragma omp parallel for

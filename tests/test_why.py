@@ -12,7 +12,7 @@ from pydatalog_ir.explain.evidence import VALUES, Evidence
 from pydatalog_ir.explain.paths import steps
 from pydatalog_ir.explain.subjects import nodes_of
 from pydatalog_ir.explain.why import why_slot, why_value
-from pydatalog_ir.reader import Source
+from pydatalog_ir.mlir.source import MlirSource
 from pydatalog_ir.solving import Options, problems
 from tests.explaining import (
     CASES,
@@ -59,7 +59,7 @@ def check_path(answer, evidence, graph, function, whole=True):
 def check_lines(lines, source):
     assert 2 <= len(lines) <= 25
     text = source.text.split("\n")
-    for line in lines if source.text == source.original else ():
+    for line in lines:
         if quoted := re.fullmatch(r"[a-z ]* (\d+) \| (.*)", line):
             assert " ".join(text[int(quoted[1]) - source.first_line].split()).startswith(
                 quoted[2][:12]
@@ -94,12 +94,12 @@ def test_every_slot(path):
 
 @given(modules())
 def test_every_slot_of_a_generated_module(text):
-    check_every_slot(Source(text, "<generated>"))
+    check_every_slot(MlirSource(text, "<generated>"))
 
 
 @given(modules())
 def test_values_of_a_generated_module(text):
-    (problem,) = problems(Source(text, "<generated>"), Options())
+    (problem,) = problems(MlirSource(text, "<generated>"), Options())
     evidence = Evidence(problem, VALUES, nodes_of(problem.facts, problem.facts.values[-1]))
     graph = {name: set(rows) for name, rows in problem.solve([*GRAPH, "active"]).items()}
     for value in problem.facts.values:
@@ -240,7 +240,7 @@ def test_nested_calls_neither_recurse_nor_multiply(tmp_path):
         for n in range(depth)
     )
     text += f"func.func @f{depth}(%x: f64) -> f64 {{\n return %x : f64\n}}"
-    check_every_slot(Source(text + forward_site("@f0", "dup f64"), "<deep>"))
+    check_every_slot(MlirSource(text + forward_site("@f0", "dup f64"), "<deep>"))
 
 
 def test_a_demotion_of_a_later_round(tmp_path):
@@ -254,7 +254,7 @@ def test_a_demotion_of_a_later_round(tmp_path):
       } : (f64, f64, memref<f64>, memref<f64>) -> (f64, f64)
       return %d : f64
     }""" + forward_site("@f", "dup f64", "dup memref<f64>", "dup memref<f64>")
-    check_every_slot(Source(text, "<nested>"))
+    check_every_slot(MlirSource(text, "<nested>"))
     output = run("why", saved(tmp_path, text), "dp", "--site", "f")
     assert "can be const, not dup" in output
 

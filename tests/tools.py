@@ -2,24 +2,53 @@
 
 import os
 import resource
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from pydatalog_ir.llvm.tools import find
+from pydatalog_ir.llvm import toolchain
 
 TESTS = Path(__file__).parent
 CASES = sorted((TESTS / "cases").glob("*.mlir"))
 COMPILED = sorted((TESTS / "programs" / "compiled").glob("*.mlir"))
 LONG = os.environ.get("HYPOTHESIS_PROFILE") == "long"
+VERSIONS = (15, 19, 22)
 ANALYZE = [sys.executable, "-c", "from pydatalog_ir.cli import main; main()"]
 
 
+def find(name):
+    """Such a program on PATH, from the newest LLVM if it is one of LLVM's."""
+    return toolchain.newest([name]).find(name) or shutil.which(name)
+
+
 def tool(name):
-    """The newest such program on PATH. Without one, the test is skipped."""
+    """As `find`. Without the program, the test is skipped."""
     return Path(find(name) or pytest.skip(f"{name} is not on PATH"))
+
+
+def need_library():
+    if not toolchain.newest().loaded():
+        pytest.skip("libLLVM is not installed")
+
+
+def use_only(version, folder, monkeypatch):
+    """Leaves the compilers of one version of LLVM on PATH, and gives that toolchain."""
+    chosen = toolchain.Toolchain(version)
+    if not chosen.find("clang"):
+        pytest.skip(f"clang {version} is not on PATH")
+    (folder := folder / "bin").mkdir()
+    for program in filter(None, (*map(chosen.find, toolchain.VARIABLES), find("c++filt"))):
+        (folder / Path(program).name).symlink_to(program)
+    monkeypatch.setenv("PATH", str(folder))
+    return chosen
+
+
+def plug_in(variable):
+    """The Enzyme that an environment variable names."""
+    return Path(os.environ.get(variable) or pytest.skip(f"{variable} names no plug-in"))
 
 
 def analyze(*arguments, **options):
@@ -30,7 +59,6 @@ def analyze(*arguments, **options):
 
 def compiled(source, folder, *flags):
     """The LLVM IR of a C, C++ or Fortran source, as a file in `folder`."""
-    tool("mlir-translate")
     compiler, target = tool("flang" if source.suffix == ".f90" else "clang"), folder / "program.ll"
     command = [compiler, *flags, "-w", "-S", "-emit-llvm", source, "-o", target]
     subprocess.run(command, cwd=folder, check=True, timeout=120)

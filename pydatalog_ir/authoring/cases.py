@@ -11,9 +11,10 @@ from pydatalog_ir.authoring.expectations import LINE, Expectation, read_expectat
 from pydatalog_ir.datalog import Origin
 from pydatalog_ir.datalog.syntax import Program
 from pydatalog_ir.errors import InputError
-from pydatalog_ir.reader import Source
+from pydatalog_ir.ir import Source
+from pydatalog_ir.ir.source import Text
+from pydatalog_ir.optimizing import optimized
 from pydatalog_ir.report.build import WANTED, build_report
-from pydatalog_ir.rewriter.module import optimized
 from pydatalog_ir.solving import Options, Problem, problems, settle
 
 _Report = dict[str, Any]
@@ -36,7 +37,7 @@ def find_cases(paths: Sequence[Path]) -> list[Path]:
 def run_case(path: Path, options: Options) -> list[str]:
     """A message for each way in which the module fails its test."""
     try:
-        written = Source(path.read_bytes().decode(errors="replace"), str(path))
+        written = Text(path.read_bytes().decode(errors="replace"), str(path))
         failures = sorted(_failures(path, read_expectations(written), options))
     except OSError as error:
         return [str(InputError(f"cannot read this: {error.strerror}", str(path)))]
@@ -126,7 +127,7 @@ def _check_rewrite(
     for line in lines:
         if line.text not in code:
             yield line.line, f"the rewritten module lacks `{line.text}`"
-    if rewritten == source.original:
+    if rewritten == source.text:
         again = report
     else:
         again = _report(files.read(rewritten.encode(), f"{source.name} (rewritten)"), options)

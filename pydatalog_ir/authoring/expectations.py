@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from pydatalog_ir.reader import Source
+from pydatalog_ir.ir.source import Text
 from pydatalog_ir.sites.model import DEMOTED
 
 LINE = re.compile(r"^[ \t]*(?://|;)[ \t]*(expect(?:-[\w-]+|(?=[ \t]*:)))(.*)$", re.MULTILINE)
@@ -32,7 +32,7 @@ class Expectation(NamedTuple):
         return [re.findall(r"\w+", side) for side in found.groups()] if found else []
 
 
-def read_expectations(source: Source) -> list[Expectation]:
+def read_expectations(source: Text) -> list[Expectation]:
     """A line that is misspelt is an error, or its test would pass without testing anything."""
     expectations = []
     for found in LINE.finditer(source.text):

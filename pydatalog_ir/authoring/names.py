@@ -9,8 +9,8 @@ from functools import cached_property
 from typing import cast
 
 from pydatalog_ir.facts.tables import Facts, lane_suffixes
-from pydatalog_ir.reader import TextBlock, TextOp, layout_of, name_of
-from pydatalog_ir.reader.binders import is_function
+from pydatalog_ir.ir import Op, OpBlock, layout_of
+from pydatalog_ir.ir.forms import is_function
 
 _VALUE_NODE = re.compile(r"(?<![\w@.$])v(\d{1,9})(?:\.(\d+))?(?![\w.$])")
 
@@ -51,9 +51,9 @@ class Names:
         if not found or int(found[1]) >= len(self._facts.values):
             return Entity(node, node, "", 0)
         value = self._facts.values[int(found[1])]
-        name = name_of(value, self._source) + (f"[{found[2]}]" if found[2] else "")
-        owner = cast("TextOp | TextBlock", value.owner)
-        op = owner if isinstance(owner, TextOp) else cast(TextOp, owner.parent_op())
+        name = self._source.name_of(value) + (f"[{found[2]}]" if found[2] else "")
+        owner = cast("Op | OpBlock", value.owner)
+        op = owner if isinstance(owner, Op) else cast(Op, owner.parent_op())
         name = node[: found.start()] + name + node[found.end() :]
         return Entity(node, name, _function(op), self._line(owner.start or op.start))
 
@@ -87,7 +87,7 @@ class Names:
         return self._source.place(offset)[0]
 
 
-def _function(op: TextOp | None) -> str:
+def _function(op: Op | None) -> str:
     while op is not None and not is_function(op.name):
-        op = op.parent_text_op()
+        op = op.enclosing()
     return f"@{op.form.defines}" if op else ""

@@ -13,7 +13,7 @@ from pydatalog_ir.datalog import Row
 from pydatalog_ir.datalog.goals import GOAL_FILE, ask
 from pydatalog_ir.datalog.parser import parse_goal
 from pydatalog_ir.errors import InputError
-from pydatalog_ir.reader import Source
+from pydatalog_ir.ir.source import Text
 from pydatalog_ir.rulesets.extended import ExtendedRules
 from pydatalog_ir.rulesets.interface import READ, access
 from pydatalog_ir.rulesets.loading import extended_rules
@@ -113,7 +113,7 @@ def _look_up_values(goal: str, names: Names) -> tuple[str, str, str]:
             nearest = get_close_matches(name, {node.name for node in names.nodes()}, n=1)
             help = f"did you mean {nearest[0]}?" if nearest else ""
             message = f"no function that a site reaches has a value {name}"
-            raise Source(goal, GOAL_FILE).error(token.start(), message, help)
+            raise Text(goal, GOAL_FILE).error(token.start(), message, help)
         rules.extend(f'{_NAMED}({number}, "{node.id}").' for node in nodes)
         lookups.append(f"{_NAMED}({number}, _?{number}), ")
         return f"_?{number}".ljust(len(token[0]))

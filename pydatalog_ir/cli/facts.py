@@ -10,7 +10,7 @@ import click
 from pydatalog_ir.authoring.directory import OWN_RULES
 from pydatalog_ir.authoring.export import export
 from pydatalog_ir.cli.options import FILE, takes_module
-from pydatalog_ir.reader import Source
+from pydatalog_ir.ir import Source
 from pydatalog_ir.rulesets.loading import builtin_rules
 from pydatalog_ir.solving import Options, settle
 from pydatalog_ir.solving.problem import Problem

@@ -7,7 +7,8 @@ import click
 from pydatalog_ir import files, frontends
 from pydatalog_ir.cli.options import takes_request
 from pydatalog_ir.fixing.patch import Patch
-from pydatalog_ir.frontends.linking import units_of
+from pydatalog_ir.frontends.compiling import toolchain_for
+from pydatalog_ir.frontends.units import configurations
 from pydatalog_ir.report.build import WANTED, Findings
 from pydatalog_ir.solving import Options, Problem, settle
 
@@ -22,11 +23,12 @@ def fix(request: frontends.Request, options: Options, write: bool) -> None:
     """
     if options.function is not None:
         raise click.UsageError("fix changes the calls of __enzyme_*: leave out --function")
-    if not (units := units_of(request)):
+    if not (units := [*dict.fromkeys(unit for way in configurations(request) for unit in way)]):
         raise request.error(
             "fix needs the source", "give C, C++ or Fortran files, or their database"
         )
-    patch = Patch(Findings(settle(Problem.of(frontends.load(request), options), WANTED)), units)
+    findings = Findings(settle(Problem.of(frontends.load(request), options), WANTED))
+    patch = Patch(findings, units, toolchain_for(request, units))
     for change in patch.changes:
         if write:
             files.save(change.path, change.new)

@@ -8,8 +8,8 @@ import click
 
 from pydatalog_ir import files
 from pydatalog_ir.cli.options import FILE, takes_module
-from pydatalog_ir.reader import Source
-from pydatalog_ir.rewriter.module import optimized
+from pydatalog_ir.ir import Source
+from pydatalog_ir.optimizing import optimized
 from pydatalog_ir.solving import Options
 
 

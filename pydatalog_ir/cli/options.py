@@ -64,6 +64,11 @@ _SHARED = (
     click.option(
         "--source-root", type=FILE, metavar="DIR", help="Look here for the files of the debug info."
     ),
+    click.option(
+        "--llvm",
+        metavar="VERSION_OR_DIR",
+        help="Use this LLVM, whatever the build or the module names.",
+    ),
     rules_option,
     engine_option,
     click.option("-j", "--jobs", type=click.IntRange(1), default=1, help="Threads for Soufflé."),
@@ -85,7 +90,13 @@ def takes_request(command: Command) -> Command:
     """As `takes_module`, with a `request` that is not loaded yet."""
 
     @wraps(command)
-    def run(file: list[Path], types: str | None, source_root: Path | None, **given: Any) -> Any:
+    def run(
+        file: list[Path],
+        types: str | None,
+        source_root: Path | None,
+        llvm: str | None,
+        **given: Any,
+    ) -> Any:
         options = Options(**{name: given.pop(name) for name in Options._fields})
         if options.function is None and (options.activity, options.ret_activity) != (None, None):
             raise click.UsageError("--activity and --ret-activity need --function")
@@ -93,7 +104,7 @@ def takes_request(command: Command) -> Command:
         callers = context.command.name == "tune" or given.get("tune", False)
         flags = context.meta.get("flags", ())
         request = Request(
-            file, flags, options.function, types, options.activity, source_root, callers
+            file, flags, options.function, types, options.activity, source_root, callers, llvm
         )
         with progress():
             return command(request=request, options=options, **given)

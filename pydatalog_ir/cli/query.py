@@ -10,7 +10,7 @@ import click
 
 from pydatalog_ir.authoring.queries import Table, answer
 from pydatalog_ir.cli.options import takes_module
-from pydatalog_ir.reader import Source
+from pydatalog_ir.ir import Source
 from pydatalog_ir.solving import Options, Problem
 
 

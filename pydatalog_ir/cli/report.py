@@ -10,7 +10,7 @@ import click
 from pydatalog_ir import files
 from pydatalog_ir.cli.options import FILE, takes_module, tune_options
 from pydatalog_ir.explain.page import render_page
-from pydatalog_ir.reader import Source
+from pydatalog_ir.ir import Source
 from pydatalog_ir.solving import Options, problems
 from pydatalog_ir.tuning.report import tuned_modules
 

@@ -12,11 +12,11 @@ from pydatalog_ir import timing
 from pydatalog_ir.cli.options import takes_module
 from pydatalog_ir.datalog.solution import ClauseProfile, Origin
 from pydatalog_ir.datalog.store import IN_PYTHON
-from pydatalog_ir.reader import Source
-from pydatalog_ir.reader.syntax import excerpt
+from pydatalog_ir.ir import Source
 from pydatalog_ir.report.build import WANTED, Findings, report_of
 from pydatalog_ir.report.text import report_lines, totals
 from pydatalog_ir.solving import Options, problems, settle
+from pydatalog_ir.words import excerpt
 
 
 @click.command()

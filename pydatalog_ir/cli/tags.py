@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from pydatalog_ir.cli.options import takes_module
-from pydatalog_ir.reader import Source
+from pydatalog_ir.ir import Source
 from pydatalog_ir.report.tags import tag_listing
 from pydatalog_ir.solving import Options, problems
 

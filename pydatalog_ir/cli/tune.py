@@ -9,8 +9,8 @@ import click
 
 from pydatalog_ir import files
 from pydatalog_ir.cli.options import FILE, takes_module, whole_program_option
-from pydatalog_ir.reader import Source
-from pydatalog_ir.rewriter.module import require_sites
+from pydatalog_ir.ir import Source
+from pydatalog_ir.optimizing import require_sites
 from pydatalog_ir.solving import Options
 from pydatalog_ir.tuning.report import tuned_modules, tuning_lines, tuning_of
 

@@ -9,7 +9,7 @@ from pydatalog_ir.explain.evidence import VALUES, Evidence
 from pydatalog_ir.explain.proof import proof_lines
 from pydatalog_ir.explain.subjects import choose_site, choose_subject, nodes_of
 from pydatalog_ir.explain.why import why_slot, why_value
-from pydatalog_ir.reader import Source
+from pydatalog_ir.ir import Source
 from pydatalog_ir.report.wording import Names
 from pydatalog_ir.solving import Options, problems
 from pydatalog_ir.tuning.report import tuned_modules

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from pydatalog_ir.explain.goals import Goal, Hop
 from pydatalog_ir.explain.paths import Step
 from pydatalog_ir.explain.subjects import function_of
-from pydatalog_ir.reader import TextOp
+from pydatalog_ir.ir import Op
 from pydatalog_ir.report.debuginfo import DebugInfo
 from pydatalog_ir.words import plural
 
@@ -63,7 +63,7 @@ class Found(NamedTuple):
     """An item of `tune`."""
 
     kind: str
-    op: TextOp
+    op: Op
     answer: Answer
     """Its headline is the item's message."""
     depth: int = 0
@@ -97,7 +97,8 @@ def _one_per_line(steps: Sequence[Step], debug: DebugInfo) -> list[Step]:
     found: list[Step] = []
     last = None
     steps = [step for step in steps if not is_noise(step, debug)]
-    for step, own in zip(steps, debug.source.lines([s.op.start for s in steps]), strict=True):
+    numbers = debug.source.line_numbers([debug.source.offset(step.op.start) for step in steps])
+    for step, own in zip(steps, numbers, strict=True):
         origin = debug.origin(step.op)
         line = (origin.file, origin.line) if origin else own
         if line != last or (step.label, found[-1].label) == ("output", "input"):

@@ -11,12 +11,12 @@ from pydatalog_ir.explain.crossings import CROSSINGS
 from pydatalog_ir.explain.evidence import Evidence
 from pydatalog_ir.explain.goals import Hop
 from pydatalog_ir.explain.subjects import definition, is_home
-from pydatalog_ir.reader import TextOp
+from pydatalog_ir.ir import Op
 
 
 class Step(NamedTuple):
     label: str
-    op: TextOp
+    op: Op
     number: int = -1
     """The op's number, if it has a label."""
     focus: str = ""
@@ -48,12 +48,12 @@ def steps(evidence: Evidence, hop: Hop) -> list[Step]:
     return found
 
 
-def _yield(evidence: Evidence, node: str, op: TextOp, place: str) -> list[Step]:
+def _yield(evidence: Evidence, node: str, op: Op, place: str) -> list[Step]:
     """A region's last op has no number, so it is found among the users of what it yields."""
     value = evidence.problem.facts.value_of(node)
     for use in value.uses if value is not None and place.startswith("yield") else ():
         if (user := use.operation).next_op is None and user.parent_op() is op:
-            return [Step("yielded", cast(TextOp, user))]
+            return [Step("yielded", cast(Op, user))]
     return []
 
 

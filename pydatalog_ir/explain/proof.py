@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pydatalog_ir.datalog import Row, Solution
-from pydatalog_ir.reader import name_of
 from pydatalog_ir.rulesets.loading import builtin_rules
 from pydatalog_ir.solving import Problem
 
@@ -38,6 +37,6 @@ def _atom(problem: Problem, relation: str, row: Row) -> str:
     terms = []
     for term in row:
         value = problem.facts.value_of(term) if isinstance(term, str) and term else None
-        name = "" if value is None else f" {name_of(value, problem.module.source)}"
+        name = "" if value is None else f" {problem.module.source.name_of(value)}"
         terms.append(json.dumps(term) + name)
     return f"{relation}({', '.join(terms)})"

@@ -10,17 +10,17 @@ from typing import cast
 from xdsl.ir import OpResult
 
 from pydatalog_ir.facts.tables import Facts, lane_suffixes
-from pydatalog_ir.reader import TextOp, Value, layout_of, name_of
-from pydatalog_ir.reader.syntax import excerpt
+from pydatalog_ir.ir import Op, Value, layout_of
 from pydatalog_ir.report.text import no_site_help
 from pydatalog_ir.report.wording import Names, argument, listing
 from pydatalog_ir.sites import Site
+from pydatalog_ir.words import excerpt
 
 
 def choose_site(modules: Sequence[Names], wanted: str | None) -> tuple[Names, int]:
     """`wanted` is a site's number in the report, `:LINE`, or the name of its function."""
     source = modules[0].problem.module.source
-    every = [(names, n) for names in modules for n in range(len(names.problem.sites))]
+    every = [(names, n) for names in modules for n in names.problem.listed]
     if not every:
         raise source.error(
             0, "there is no autodiff site", no_site_help(each.problem for each in modules)
@@ -52,7 +52,7 @@ def choose_subject(names: Names, site: Site, text: str) -> str | Value:
     assert match
     function, name, line = match.groups()
     source, values = names.debug.source, [*dict.fromkeys(names.problem.facts.values)]
-    spellings = [(name_of(value, source), names.debug.name(value)) for value in values]
+    spellings = [(source.name_of(value), names.debug.name(value)) for value in values]
     found = [n for n, own in enumerate(spellings) if name in own or f"%{name}" in own]
     if line:
         found = [n for n in found if source.place(definition(values[n]).start)[0] == int(line)]
@@ -86,22 +86,22 @@ def _slot_names(names: Names, site: Site) -> dict[str, str]:
     known = {"ret": "ret0", "result": "ret0"} if len(site.rets) == 1 else {}
     for slot, _ in site.slots():
         if (value := argument(site, slot)) is not None:
-            known[name_of(value, names.debug.source)] = known[names.debug.name(value)] = slot
+            known[names.debug.source.name_of(value)] = known[names.debug.name(value)] = slot
     known |= {str(position): f"arg{position}" for position in range(len(site.args))}
     return known | {slot: slot for slot, _ in site.slots()}
 
 
-def definition(value: Value) -> TextOp:
+def definition(value: Value) -> Op:
     """The op whose result or region argument a value is."""
-    return cast(TextOp, value.op if type(value) is OpResult else value.owner.parent_op())
+    return cast(Op, value.op if type(value) is OpResult else value.owner.parent_op())
 
 
-def is_home(op: TextOp) -> bool:
+def is_home(op: Op) -> bool:
     """Its body is analyzed as a function."""
     return op.form.defines is not None or op.name == "enzyme.autodiff_region"
 
 
-def function_of(op: TextOp) -> TextOp:
-    while not is_home(op) and (parent := op.parent_text_op()):
+def function_of(op: Op) -> Op:
+    while not is_home(op) and (parent := op.enclosing()):
         op = parent
     return op

@@ -10,7 +10,7 @@ from pydatalog_ir.explain.goals import Goal
 from pydatalog_ir.explain.paths import Step
 from pydatalog_ir.explain.routes import Route, assumptions, bounds, entry
 from pydatalog_ir.explain.subjects import definition, nodes_of
-from pydatalog_ir.reader import TextOp, Value, layout_of
+from pydatalog_ir.ir import Op, Value, layout_of
 from pydatalog_ir.report.model import Diagnostic
 from pydatalog_ir.report.wording import argument, listing
 
@@ -32,6 +32,10 @@ _CAUSES = {
 
 
 def why_slot(evidence: Evidence, site: int, slot: str) -> Answer:
+    # Of the copies of one call, the one with the most telling cause speaks for all.
+    site = min(
+        evidence.problem.copies(site), key=lambda n: [*map(_rank, _causes(evidence, n, slot))]
+    )
     report = evidence.findings.sites[site]
     verdict = (report.args if slot.startswith("arg") else report.rets)[int(slot[3:])]
     name = slot if verdict.name == slot else f"{verdict.name} ({slot})"
@@ -52,7 +56,11 @@ def why_slot(evidence: Evidence, site: int, slot: str) -> Answer:
 
 def _causes(evidence: Evidence, site: int, slot: str) -> list[str]:
     found = [cause for (cause,) in evidence.rows("kept_for", site, slot)]
-    return sorted(found, key=[*_CAUSES, *found].index)
+    return sorted(found, key=_rank)
+
+
+def _rank(cause: str) -> int:
+    return [*_CAUSES, cause].index(cause)
 
 
 def _search(evidence: Evidence, site: int, slot: str, forward: bool) -> Route | None:
@@ -127,7 +135,7 @@ def _ends(evidence: Evidence, key: str) -> list[Step]:
 
 def _uses(value: Value | None) -> list[Step]:
     """For a pointer through which nothing is read, or a value that only goes round a loop."""
-    users = [cast(TextOp, use.operation) for use in value.uses] if value else []
+    users = [cast(Op, use.operation) for use in value.uses] if value else []
     users.sort(key=lambda op: op.start)
     return [Step("used", op) for op in users if not op.name.startswith("llvm.intr.dbg.")]
 

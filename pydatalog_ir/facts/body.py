@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import lru_cache
 
+from pydatalog_ir.errors import Malformed
 from pydatalog_ir.facts.symbols import Symbols
 from pydatalog_ir.facts.tables import Facts, Row, lane_suffixes
-from pydatalog_ir.reader import TextOp, Value, layout_of
-from pydatalog_ir.reader.syntax import Malformed
-from pydatalog_ir.reader.types import UNKNOWN, Layout
+from pydatalog_ir.ir import Op, Value, layout_of
+from pydatalog_ir.ir.types import UNKNOWN, Layout
 
 Nodes = tuple[str, ...]
 """One value's nodes, lane by lane."""
 
 
 class Body:
-    def __init__(self, facts: Facts, symbols: Symbols, name: str, function: TextOp) -> None:
+    def __init__(self, facts: Facts, symbols: Symbols, name: str, function: Op) -> None:
         self.facts = facts
         self.module = facts.module
         self.add = facts.add
@@ -27,18 +27,22 @@ class Body:
         """The block of the op that is being stated."""
         self._nodes: dict[int, Nodes] = {}
         self._rows = facts.relations
+        self._operands, self._results_of = self._rows["operand"], self._rows["result"]
 
-    def new_op(self, op: TextOp, name: str, block: int) -> int:
+    def new_op(self, op: Op, name: str, block: int) -> int:
         number = len(self.facts.ops)
         self.facts.ops.append(op)
         self.add("op", number, name, block)
         return number
 
     def nodes(self, value: Value) -> Nodes:
-        found = self._nodes.get(id(value))
+        found = self._nodes.get(key := id(value))
         if found is None:
-            known = self.facts.values
-            found = self._nodes[id(value)] = self.new_nodes(f"v{len(known)}", layout_of(value))
+            known, layout = self.facts.values, layout_of(value)
+            name = f"v{len(known)}"
+            # A float is the most common value, and is in no relation of its own.
+            is_float = layout.kind == "float" and not layout.family
+            found = self._nodes[key] = (name,) if is_float else self.new_nodes(name, layout)
             known.append(value)
         return found
 
@@ -58,10 +62,9 @@ class Body:
             for lane, node in enumerate(nodes):
                 rows.append((owner, position, lane, node))
 
-    def operands_and_results(self, op: TextOp, number: int) -> None:
+    def operands_and_results(self, op: Op, number: int) -> None:
         known, counts = self._nodes, set()
-        for relation, listed in (("operand", op.operands), ("result", op.results)):
-            rows = self._rows[relation]
+        for rows, listed in ((self._operands, op._operands), (self._results_of, op.results)):
             for position, value in enumerate(listed):
                 lanes = known.get(id(value)) or self.nodes(value)
                 counts.add(count := len(lanes))

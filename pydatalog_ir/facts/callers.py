@@ -9,9 +9,9 @@ from pydatalog_ir.facts.outside import symbol_uses
 from pydatalog_ir.facts.tables import Facts
 from pydatalog_ir.facts.uses import is_bindable
 from pydatalog_ir.graphs import closure
-from pydatalog_ir.reader import TextOp
-from pydatalog_ir.reader.binders import is_function
-from pydatalog_ir.reader.symbols import global_of, is_visible
+from pydatalog_ir.ir import Op
+from pydatalog_ir.ir.forms import is_function
+from pydatalog_ir.ir.symbols import global_of, is_visible
 from pydatalog_ir.sites import MODES
 from pydatalog_ir.sites.functions import functions_with_bodies
 
@@ -27,10 +27,10 @@ class Surroundings:
         """What starts and ends the program."""
         if whole_program and not self.once:
             raise module.source.error(0, "a whole program has a function main, and this has none")
-        self.uses: defaultdict[TextOp, list[TextOp]] = defaultdict(list)
+        self.uses: defaultdict[Op, list[Op]] = defaultdict(list)
         self.open = {op for op in module.symbols.values() if self._is_visible(op)} - self.once
         """What code that is not followed can call or name."""
-        callers: defaultdict[TextOp, list[TextOp]] = defaultdict(list)
+        callers: defaultdict[Op, list[Op]] = defaultdict(list)
         bindable = {site.op for site in facts.sites if is_bindable(site)}
         for owner, op, target in symbol_uses(module):
             self.uses[owner].append(target)
@@ -49,7 +49,7 @@ class Surroundings:
             if (op in self.open and op in leading) or (op in self.once and self.once & leading)
         ]
 
-    def _is_visible(self, op: TextOp) -> bool:
+    def _is_visible(self, op: Op) -> bool:
         return is_visible(op) and not self.whole_program and "module" not in op.name
 
     def restate_globals(self) -> None:
@@ -71,13 +71,13 @@ class Surroundings:
         ]
 
 
-def _only_differentiated(address: TextOp, sites: set[TextOp]) -> bool:
+def _only_differentiated(address: Op, sites: set[Op]) -> bool:
     """The address of a function goes nowhere but to these sites, as their function."""
     uses = [use for result in address.results for use in result.uses]
     return bool(uses) and all(use.operation in sites and use.index == 0 for use in uses)
 
 
-def _owner(op: TextOp) -> TextOp:
-    while op.form.defines is None and (parent := op.parent_text_op()):
+def _owner(op: Op) -> Op:
+    while op.form.defines is None and (parent := op.enclosing()):
         op = parent
     return op

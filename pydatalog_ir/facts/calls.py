@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
+from pydatalog_ir.errors import Malformed
 from pydatalog_ir.facts.body import Body
-from pydatalog_ir.reader import TextOp, Value, syntax
-from pydatalog_ir.reader.binders import is_function
-from pydatalog_ir.reader.syntax import Malformed, excerpt
+from pydatalog_ir.ir import Op, Value
+from pydatalog_ir.ir.forms import is_function
+from pydatalog_ir.mlir import syntax
+from pydatalog_ir.mlir.attributes import text_op
 from pydatalog_ir.sites import MODES
 from pydatalog_ir.sites.model import Call, Site
+from pydatalog_ir.words import excerpt
 
 
-def _call(body: Body, op: TextOp, number: int) -> str | None:
+def _call(body: Body, op: Op, number: int) -> str | None:
     if id(op) in body.symbols.bound_sites:
         return _bound_site(body, op, number)
     if (site := body.symbols.site_ops.get(id(op))) and site.call and _is_plain(site, site.call):
@@ -33,7 +36,7 @@ def _call(body: Body, op: TextOp, number: int) -> str | None:
     return name
 
 
-def _direct(body: Body, op: TextOp, arguments: list[Value]) -> str:
+def _direct(body: Body, op: Op, arguments: list[Value]) -> str:
     callee, name = body.module.lookup(op, op.form.symbol), excerpt(op.form.symbol[-1])
     if callee is None:
         raise Malformed(f"there is no function @{name}", "define or declare it in this module")
@@ -47,26 +50,26 @@ def _direct(body: Body, op: TextOp, arguments: list[Value]) -> str:
     return body.symbols.called(callee)
 
 
-def _external_call(body: Body, op: TextOp, number: int) -> str | None:
+def _external_call(body: Body, op: Op, number: int) -> str | None:
     """The target is a string that the runtime knows, not a symbol of the module."""
     body.operands_and_results(op, number)
     return body.symbols.external(op.form.symbol[0]) if op.form.symbol else None
 
 
-def _launch(body: Body, op: TextOp, number: int) -> str | None:
+def _launch(body: Body, op: Op, number: int) -> str | None:
     kernel = body.module.lookup(op, op.form.symbol) if op.form.symbol else None
     if kernel is None or not is_function(kernel.name):
         body.operands_and_results(op, number)
         return None
     operands, count = list(op.operands), len(body.symbols.signature(kernel).arguments)
-    sizes = syntax.integers(op.form.attributes.get("operandSegmentSizes", ""))
+    sizes = syntax.integers(text_op(op).form.attributes.get("operandSegmentSizes", ""))
     end = len(operands) - (sizes[-1] if len(sizes) > 12 else 0)
     body.list_values("operand", number, map(body.nodes, operands[max(end - count, 0) : end]))
     body.add("repeats", number)
     return body.symbols.name(kernel)
 
 
-def captured_values(op: TextOp) -> list[Value]:
+def captured_values(op: Op) -> list[Value]:
     """The values that an op's regions use and do not define."""
     inner = [nested for region in op.regions for nested in region.walk()]
     own = {id(nested) for nested in inner}
@@ -75,7 +78,7 @@ def captured_values(op: TextOp) -> list[Value]:
     return list({id(value): value for value in used if id(value.owner) not in own}.values())
 
 
-def _inner_site(body: Body, op: TextOp, number: int) -> str | None:
+def _inner_site(body: Body, op: Op, number: int) -> str | None:
     """A site inside differentiated code calls its function, and also computes derivatives."""
     if id(op) in body.symbols.bound_sites:
         return _bound_site(body, op, number)
@@ -133,7 +136,7 @@ def _as_call(
     return body.symbols.name(site.callee)
 
 
-def _bound_site(body: Body, op: TextOp, number: int) -> str:
+def _bound_site(body: Body, op: Op, number: int) -> str:
     """A site in a caller: one call on the primals, and one for each set of shadows."""
     index, after = body.symbols.bound_sites[id(op)]
     site = body.facts.sites[index]
@@ -160,7 +163,7 @@ def _while_marked(body: Body, relation: str, op: int, slot: str, items: Iterable
 
 CALLS = ("func.call", "func.call_indirect", "llvm.call", "llvm.invoke", "enzyme.batch")
 
-HANDLERS: dict[str, Callable[[Body, TextOp, int], str | None]] = {
+HANDLERS: dict[str, Callable[[Body, Op, int], str | None]] = {
     **dict.fromkeys(CALLS, _call),
     **dict.fromkeys(("stablehlo.custom_call", "llvm.call_intrinsic"), _external_call),
     **dict.fromkeys(MODES, _inner_site),

@@ -12,7 +12,7 @@ from pydatalog_ir.facts.symbols import Symbols
 from pydatalog_ir.facts.tables import Facts
 from pydatalog_ir.facts.uses import is_bindable
 from pydatalog_ir.facts.walk import Walk
-from pydatalog_ir.reader import Module
+from pydatalog_ir.ir import Module
 from pydatalog_ir.sites import Site
 
 _MAY_REPEAT = (

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from pydatalog_ir.facts.initializers import initial_addresses
-from pydatalog_ir.reader import Module, TextOp, syntax
-from pydatalog_ir.reader.binders import is_function
-from pydatalog_ir.reader.symbols import is_interposable
+from pydatalog_ir.ir import Module, Op
+from pydatalog_ir.ir.forms import is_function
+from pydatalog_ir.ir.symbols import is_interposable
 from pydatalog_ir.sites.calls import enzyme_calls
 from pydatalog_ir.sites.origins import Origins
 
@@ -36,8 +36,8 @@ class Marks:
             for function in Origins(module).functions(operands[0]) if operands else ():
                 self._registered[id(function)].append("enzyme_function_like")
 
-    def of(self, op: TextOp) -> list[str]:
-        stated = self._attributes(op) if "enzyme" in op.form.text else []
+    def of(self, op: Op) -> list[str]:
+        stated = self._attributes(op)
         words = {*filter(_ENZYME_WORD.fullmatch, stated), *self._registered.get(id(op), ())}
         if is_function(op.name):
             words = words - {"enzyme_inactive_global"} | (
@@ -45,24 +45,14 @@ class Marks:
             )
         return sorted(words)
 
-    def inlinable(self) -> Iterator[TextOp]:
-        """The functions with a custom derivative whose calls the compiler may have replaced.
-
-        LLVM marks symbols `local_unnamed_addr` before it inlines, and no front end does.
-        """
+    def inlinable(self) -> Iterator[Op]:
+        """The functions with a custom derivative whose calls the compiler may have replaced."""
         for op in self.module.symbols.values():
             if is_function(op.name) and any(op.blocks()) and any(map(_RULE.fullmatch, self.of(op))):
                 words = {word.replace("_", "") for word in self._attributes(op)}
-                optimized = re.search(
-                    r"local_unnamed_addr|unnamed_addr = 1", self.module.source.text
-                )
-                if "alwaysinline" in words or (optimized and "noinline" not in words):
+                if "alwaysinline" in words or (self.module.optimized and "noinline" not in words):
                     yield op
 
-    def _attributes(self, op: TextOp) -> list[str]:
-        """The names of an op's attributes, with those that it passes through to LLVM."""
+    def _attributes(self, op: Op) -> Collection[str]:
         with self.module.blaming(op):
-            attributes = op.form.attributes
-            passed = syntax.items(syntax.group(attributes.get("passthrough", ""), "["))
-            keys = (syntax.items(syntax.group(item, "[") or item)[:1] for item in passed)
-            return [*attributes, *(syntax.unquote(key) for found in keys for key in found)]
+            return op.form.words

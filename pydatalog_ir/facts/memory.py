@@ -6,10 +6,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from math import prod
 
+from pydatalog_ir.errors import Malformed
 from pydatalog_ir.facts.body import Body
-from pydatalog_ir.reader import TextOp, Value, details, layout_of
-from pydatalog_ir.reader.syntax import Malformed
-from pydatalog_ir.reader.types import UNKNOWN
+from pydatalog_ir.ir import Op, Value, details, layout_of
+from pydatalog_ir.ir.types import UNKNOWN
+from pydatalog_ir.mlir.attributes import text_op
+from pydatalog_ir.mlir.details import affine_subscripts
 
 REST = 1 << 28
 """The size of an access that may run to the end of its object."""
@@ -33,11 +35,11 @@ def _offset(body: Body, node: str, base: str, displacement: int, terms: Sequence
             body.add("index", node, position, index, scale)
 
 
-def _element_pointer(body: Body, op: TextOp, number: int) -> None:
+def _element_pointer(body: Body, op: Op, number: int) -> None:
     if not op.operands or len(op.results) != 1:
         raise Malformed("llvm.getelementptr takes a pointer and has one result")
     operands = [body.nodes(value) for value in op.operands]
-    displacement, scaled = details.element_offset(op.form, body.module)
+    displacement, scaled = details.element_offset(op.form)
     body.list_values("result", number, [results := body.nodes(op.results[0])])
     for lane, node in enumerate(dict.fromkeys(results)):
         indices = [nodes[min(lane, len(nodes) - 1)] for nodes in operands]
@@ -45,7 +47,7 @@ def _element_pointer(body: Body, op: TextOp, number: int) -> None:
         _offset(body, node, indices[0], displacement, terms)
 
 
-def _address(body: Body, op: TextOp, number: int, position: int) -> str:
+def _address(body: Body, op: Op, number: int, position: int) -> str:
     """Where a load or store points. A memref is a base pointer; its type holds the layout."""
     base, memref = body.nodes(op.operands[position])[0], layout_of(op.operands[position])
     if op.name.startswith("llvm.") or (memref.element and not memref.shape and memref.offset == 0):
@@ -56,7 +58,7 @@ def _address(body: Body, op: TextOp, number: int, position: int) -> str:
     if op.name.startswith("affine."):
         subscripts = [
             constant if operand is None or operand >= len(indices) else indices[operand]
-            for constant, operand in details.affine_subscripts(op.form, body.module)
+            for constant, operand in affine_subscripts(text_op(op).form)
         ]
     displacement, terms = (memref.offset or 0) * size, list[Term]()
     if memref.offset is None or not size or len(subscripts) != len(memref.strides):
@@ -83,7 +85,7 @@ def _access(body: Body, relation: str, number: int, address: str, value: Value) 
         body.add(relation, number, address, *((offset, part.size) if known else (0, REST)), node)
 
 
-def _transfer(pointer: int, value: int | None, body: Body, op: TextOp, number: int) -> None:
+def _transfer(pointer: int, value: int | None, body: Body, op: Op, number: int) -> None:
     """A load, a store, or an atomic update, which is both."""
     if len(op.operands) <= max(pointer, value or 0) or (value is None and len(op.results) != 1):
         raise Malformed(f"{op.name} lacks an operand or a result")
@@ -94,7 +96,7 @@ def _transfer(pointer: int, value: int | None, body: Body, op: TextOp, number: i
         _access(body, "update" if op.results else "store", number, address, op.operands[value])
 
 
-def _compare_exchange(body: Body, op: TextOp, number: int) -> None:
+def _compare_exchange(body: Body, op: Op, number: int) -> None:
     if len(op.operands) != 3 or len(op.results) != 1:
         raise Malformed("llvm.cmpxchg takes three operands and has one result")
     address, new = body.nodes(op.operands[0])[0], op.operands[2]
@@ -102,7 +104,7 @@ def _compare_exchange(body: Body, op: TextOp, number: int) -> None:
     _access(body, "update", number, address, new)
 
 
-def buffers(body: Body, op: TextOp, number: int) -> None:
+def buffers(body: Body, op: Op, number: int) -> None:
     """The bytes that each memref operand views, for an op that works on whole buffers."""
     for position, value in enumerate(op.operands):
         memref = layout_of(value)
@@ -122,12 +124,12 @@ def buffers(body: Body, op: TextOp, number: int) -> None:
             body.add("buffer", number, position, address, 1)
 
 
-def _whole_buffers(body: Body, op: TextOp, number: int) -> None:
+def _whole_buffers(body: Body, op: Op, number: int) -> None:
     body.operands_and_results(op, number)
     buffers(body, op, number)
 
 
-def _symbol_address(body: Body, op: TextOp, number: int) -> None:
+def _symbol_address(body: Body, op: Op, number: int) -> None:
     if len(op.results) != 1 or not op.form.symbol:
         raise Malformed(f"{op.name} names a symbol and has one result")
     if body.module.lookup(op, op.form.symbol) is None:
@@ -141,7 +143,7 @@ _LOADS = ("llvm.load", "memref.load", "affine.load", "vector.load", "affine.vect
 _STORES = ("llvm.store", "memref.store", "affine.store", "vector.store", "affine.vector_store")
 _WHOLE = ("memref.copy", "vector.transfer_read", "vector.transfer_write")
 
-HANDLERS: dict[str, Callable[[Body, TextOp, int], str | None]] = {
+HANDLERS: dict[str, Callable[[Body, Op, int], str | None]] = {
     **dict.fromkeys(_LOADS, partial(_transfer, 0, None)),
     **dict.fromkeys(_STORES, partial(_transfer, 1, 0)),
     **dict.fromkeys(_WHOLE, _whole_buffers),

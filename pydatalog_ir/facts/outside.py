@@ -7,15 +7,14 @@ from collections.abc import Iterator
 from typing import cast
 
 from pydatalog_ir.facts.tables import Facts
-from pydatalog_ir.reader import Module, TextOp
-from pydatalog_ir.reader.binders import is_function
-from pydatalog_ir.reader.details import symbol_paths
-from pydatalog_ir.reader.symbols import is_visible
+from pydatalog_ir.ir import Module, Op
+from pydatalog_ir.ir.forms import is_function
+from pydatalog_ir.ir.symbols import is_visible
 
 _ADDRESSES = ("llvm.mlir.addressof", "func.constant")
 
 
-def outside_uses(facts: Facts) -> Iterator[tuple[TextOp, str]]:
+def outside_uses(facts: Facts) -> Iterator[tuple[Op, str]]:
     """Symbols that are "used elsewhere", and those that are "used by callbacks".
 
     Unknown code may call a function whose address was taken outside the sites, and a site's caller
@@ -23,8 +22,8 @@ def outside_uses(facts: Facts) -> Iterator[tuple[TextOp, str]]:
     """
     module = facts.module
     extracted = set(facts.ops)
-    uses: defaultdict[int, list[TextOp]] = defaultdict(list)
-    entries: list[TextOp] = []
+    uses: defaultdict[int, list[Op]] = defaultdict(list)
+    entries: list[Op] = []
     if facts.relations.get("indirect_call"):
         entries += [op for op in module.symbols.values() if is_function(op.name) and is_visible(op)]
     for owner, op, target in symbol_uses(module):
@@ -42,11 +41,11 @@ def outside_uses(facts: Facts) -> Iterator[tuple[TextOp, str]]:
             yield symbol, "used by callbacks"
 
 
-def symbol_uses(module: Module) -> Iterator[tuple[TextOp, TextOp, TextOp]]:
+def symbol_uses(module: Module) -> Iterator[tuple[Op, Op, Op]]:
     """Each function or global, an op in it, and a symbol that the op names."""
     for op in module.references:
         owner = op
         while (owner.form.defines is None or "module" in owner.name) and owner is not module.top:
-            owner = cast(TextOp, owner.parent_op())
-        targets = (module.lookup(op, path) for path in symbol_paths(op.form))
+            owner = cast(Op, owner.parent_op())
+        targets = (module.lookup(op, path) for path in op.form.mentions)
         yield from ((owner, op, target) for target in targets if target)

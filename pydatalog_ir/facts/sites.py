@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 
 from pydatalog_ir.facts.tables import Facts, Row
 from pydatalog_ir.facts.uses import state_idle
-from pydatalog_ir.reader import Value, layout_of
+from pydatalog_ir.ir import Value, layout_of
+from pydatalog_ir.ir.details import has_zero
+from pydatalog_ir.mlir.zeros import zero_of
 from pydatalog_ir.sites import Site
-from pydatalog_ir.sites.zeros import zero_of
 
 
 def state_sites(facts: Facts, functions: Sequence[str]) -> None:
@@ -35,6 +36,8 @@ def _state_groups(facts: Facts) -> None:
     """Any first half may be that of any second half with the same function and const arguments."""
     groups: defaultdict[object, list[tuple[int, str]]] = defaultdict(list)
     for number, site in enumerate(facts.sites):
+        if site.copy_of is not None:
+            groups[site.copy_of] += (site.copy_of, ""), (number, "")
         if site.call and site.call.chooses:
             groups[id(site.op)].append((number, ""))
         if site.call and site.call.half:
@@ -96,5 +99,7 @@ def _without_zero(site: Site, observed: bool) -> Iterator[str]:
     for name, slot in site.slots():
         if (
             through_memory and (slot.activity == "active" or name + slot.activity == "arg0dup")
-        ) or (observed and name + slot.activity == "ret0dup" and (taped or not zero_of(slot.type))):
+        ) or (
+            observed and name + slot.activity == "ret0dup" and (taped or not has_zero(slot.type))
+        ):
             yield name

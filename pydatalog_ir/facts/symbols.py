@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, deque
 from collections.abc import Collection
 
+from pydatalog_ir.errors import Malformed
 from pydatalog_ir.facts.initializers import initial_addresses
 from pydatalog_ir.facts.marks import Marks
 from pydatalog_ir.facts.outside import outside_uses
 from pydatalog_ir.facts.tables import Facts
-from pydatalog_ir.reader import TextOp, syntax
-from pydatalog_ir.reader.binders import is_function
-from pydatalog_ir.reader.symbols import global_of, signature
-from pydatalog_ir.reader.types import Signature
+from pydatalog_ir.ir import Op
+from pydatalog_ir.ir.forms import Signature, is_function
+from pydatalog_ir.ir.symbols import global_of, signature
 from pydatalog_ir.sites import Site
 
-_EFFECT = re.compile(r"(other|argMem|inaccessibleMem)\s*=\s*(\w+)")
 CLONED_OPS = 20_000
 """How many ops the copies of functions may add."""
 
@@ -27,7 +25,7 @@ class Symbols:
     def __init__(self, facts: Facts, site_ops: list[Site]) -> None:
         self.facts = facts
         self.module = facts.module
-        self.pending: deque[tuple[str, TextOp, bool]] = deque()
+        self.pending: deque[tuple[str, Op, bool]] = deque()
         """Name, op, and whether the body is just a call of that op."""
         self.site_ops = {id(site.op): site for site in site_ops}
         self.bound_sites: dict[int, tuple[int, Site]] = {}
@@ -37,19 +35,19 @@ class Symbols:
         self._called: set[str] = set()
         self._room = CLONED_OPS
         self._external: set[str] = set()
-        self._globals: deque[tuple[str, TextOp]] = deque()
+        self._globals: deque[tuple[str, Op]] = deque()
         self.marks = Marks(self.module)
         self._differentiated = {id(site.callee) for site in (*facts.sites, *site_ops)}
         aliases = (op for op in self.module.symbols.values() if op.name == "llvm.mlir.alias")
         self._aliased = {id(e[1]) for op in aliases for e in initial_addresses(op, self.module)}
         for op in self.module.symbols.values():
-            if op.name.endswith(".global") and "shadow" in op.form.text and self._marks(op):
+            if op.name.endswith(".global") and self._marks(op) and op.form.shadow:
                 self.name(op)
 
-    def signature(self, function: TextOp) -> Signature:
+    def signature(self, function: Op) -> Signature:
         return signature(function, self.module)
 
-    def fresh(self, wanted: str, op: TextOp) -> str:
+    def fresh(self, wanted: str, op: Op) -> str:
         name = wanted if wanted not in self.facts.symbols else f"{wanted}~{len(self.facts.symbols)}"
         self.facts.symbols[name] = op
         return name
@@ -65,7 +63,7 @@ class Symbols:
             self.pending.append((name, callee, True))
         return self._names[-id(callee)]
 
-    def called(self, callee: TextOp) -> str:
+    def called(self, callee: Op) -> str:
         """The name that a direct call goes to."""
         return self._own_copy(self.name(callee))
 
@@ -89,15 +87,13 @@ class Symbols:
         self._state_header(copy, callee)
         return copy
 
-    def referred_to(self, user: TextOp, path: tuple[str, ...]) -> str:
+    def referred_to(self, user: Op, path: tuple[str, ...]) -> str:
         """The name of the symbol that an op refers to. It need not be declared."""
         target = self.module.lookup(user, path)
         if target and target.name == "llvm.mlir.alias":
             held = list(initial_addresses(target, self.module))
             if [entry[2:] for entry in held] != [(0, 0)]:
-                raise syntax.Malformed(
-                    "an alias that is not the start of a symbol is not supported"
-                )
+                raise Malformed("an alias that is not the start of a symbol is not supported")
             target = held[0][1]
         return self.name(target) if target else self.external("::@".join(path))
 
@@ -110,7 +106,7 @@ class Symbols:
             self.facts.add("declared", name)
         return name
 
-    def name(self, op: TextOp) -> str:
+    def name(self, op: Op) -> str:
         if (name := self._names.get(id(op))) is not None:
             return name
         symbol = op.form.defines
@@ -135,13 +131,13 @@ class Symbols:
                 self._globals.popleft()
         return name
 
-    def _state_header(self, name: str, op: TextOp) -> None:
+    def _state_header(self, name: str, op: Op) -> None:
         if is_function(op.name):
             self._function_header(name, op)
         for mark in self._marks(op) if op.form.defines is not None else ():
             self.facts.add("mark", name, mark)
 
-    def _marks(self, op: TextOp) -> list[str]:
+    def _marks(self, op: Op) -> list[str]:
         """A site does not honour an inactive mark. The rules see to that, given just a body."""
         marks = self.marks.of(op)
         others = [mark for mark in marks if "inactive" not in mark]
@@ -149,19 +145,16 @@ class Symbols:
             others if id(op) in self._differentiated and (others or not any(op.blocks())) else marks
         )
 
-    def _function_header(self, name: str, op: TextOp) -> None:
+    def _function_header(self, name: str, op: Op) -> None:
         for position, marks in enumerate(self.signature(op).argument_attributes):
             for mark in ("noalias", "readonly", "readnone", "nocapture", "byval", "floatless"):
                 if f"llvm.{mark}" in marks or f"julia.{mark}" in marks:
                     self.facts.add("parameter_attribute", name, position, mark)
-        if "memory" in op.form.text:
-            with self.module.blaming(op):
-                attributes = op.form.attributes
-            stated = attributes.get("memory_effects") or attributes.get("memory", "")
-            for memory, access in dict(_EFFECT.findall(self.module.resolve(stated))).items():
+        with self.module.blaming(op):
+            for memory, access in op.form.effects.items():
                 self.facts.add("memory_effect", name, memory, access)
 
-    def _global_header(self, name: str, op: TextOp) -> None:
+    def _global_header(self, name: str, op: Op) -> None:
         header, add = global_of(op, self.module), self.facts.add
         add("global", name)
         for word in ("constant", "visible", "defined"):
@@ -171,10 +164,7 @@ class Symbols:
             add("property", name, "self-shadowed")
         if header.type.holds_float:
             add("property", name, "floats")
-        attributes = op.form.attributes
-        shadow = attributes.get("enzyme_shadow") or attributes.get("enzyme.shadow", "")
-        path = syntax.symbol_path(shadow) or (syntax.unquote(shadow),)
-        if shadow and (target := self.module.lookup(op, path)):
+        if target := self.module.lookup(op, op.form.shadow):
             add("shadow_global", name, self.name(target))
         for offset, target, *place in initial_addresses(op, self.module):
             add("initial_address", name, offset, self.name(target), *place)

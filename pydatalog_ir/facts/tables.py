@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import Any
 
+from pydatalog_ir.ir import Module, Op, Value
+from pydatalog_ir.ir.forms import is_function
+from pydatalog_ir.ir.symbols import signature
+from pydatalog_ir.ir.types import Layout
 from pydatalog_ir.limits import VALUES_PER_OP
-from pydatalog_ir.reader import Module, TextOp, Value
-from pydatalog_ir.reader.binders import is_function
-from pydatalog_ir.reader.symbols import signature
-from pydatalog_ir.reader.types import Layout
 from pydatalog_ir.sites import Site
 
 Row = tuple[Any, ...]
@@ -29,13 +29,13 @@ class Facts:
         self.tuning = False
         """The relations of rules/clients/tuning/facts.dl are kept up too."""
         self.relations: defaultdict[str, list[Row]] = defaultdict(list)
-        self.ops: list[TextOp] = []
+        self.ops: list[Op] = []
         """By op number. A function is the first op of its own body."""
         self.values: list[Value] = []
         """The value of node `v7`, and of its lanes `v7.0`, `v7.1`, ..., is at index 7."""
-        self.symbols: dict[str, TextOp] = {}
+        self.symbols: dict[str, Op] = {}
         """The function or global behind each name."""
-        self.for_slots: dict[str, list[tuple[TextOp, str, Row]]] = {
+        self.for_slots: dict[str, list[tuple[Op, str, Row]]] = {
             relation: [] for relation in ("seed", "derivative", "differentiated")
         }
         """The rows that hold for as long as a slot of an inner site is not demoted."""
@@ -49,7 +49,7 @@ class Facts:
         signatures = {name: signature(op, self.module) for name, op in functions.items()}
         return {
             name: {"arg": VALUES_PER_OP if variadic else len(arguments), "ret": len(results)}
-            for name, (arguments, results, variadic, _) in signatures.items()
+            for name, (arguments, results, variadic, *_) in signatures.items()
         }
 
     def homes(self) -> dict[int, str]:

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from typing import cast
 
 from pydatalog_ir.facts.tables import Facts
-from pydatalog_ir.reader import Module, TextOp, Value, details, layout_of
+from pydatalog_ir.ir import Op, Value, layout_of
+from pydatalog_ir.ir.details import is_zero
 from pydatalog_ir.sites import Site, Slot
-from pydatalog_ir.sites.zeros import is_zero
 
 _NUMBERS = ("float", "int", "bool")
 
@@ -16,9 +16,7 @@ _NUMBERS = ("float", "int", "bool")
 def state_idle(facts: Facts, used: Callable[[Value], bool]) -> None:
     sites = [(n, site) for n, site in enumerate(facts.sites) if site.kind != "function"]
     facts.relations["unused"] = [(n, *row) for n, site in sites for row in _unused(site, used)]
-    facts.relations["zero_given"] = [
-        (n, slot) for n, site in sites for slot in _zeros_given(site, facts.module)
-    ]
+    facts.relations["zero_given"] = [(n, slot) for n, site in sites for slot in _zeros_given(site)]
 
 
 def _unused(site: Site, used: Callable[[Value], bool]) -> Iterator[tuple[str, str]]:
@@ -41,15 +39,15 @@ def _unused(site: Site, used: Callable[[Value], bool]) -> Iterator[tuple[str, st
             field.same_as(types.get(name) or site.rets[0].type)
             for field, name in zip(fields, parts, strict=False)
         )
-        for user in (cast(TextOp, use.operation) for use in result.uses):
+        for user in (cast(Op, use.operation) for use in result.uses):
             picks = apart and user.name == "llvm.extractvalue"
-            read.update(details.bracketed(user.form)[:1] if picks else range(len(parts)))
+            read.update(user.form.position[:1] if picks else range(len(parts)))
     for index, name in enumerate(parts):
         if index not in read and name in types and types[name].kind == "float":
             yield name, "derivative"
 
 
-def _zeros_given(site: Site, module: Module) -> Iterator[str]:
+def _zeros_given(site: Site) -> Iterator[str]:
     """The slots whose tangent or seed is a constant zero."""
     given: dict[str, list[Value]] = {}
     if site.mode == "forward" and (not site.call or is_bindable(site)):
@@ -57,9 +55,7 @@ def _zeros_given(site: Site, module: Module) -> Iterator[str]:
     elif not site.call:
         roles = zip(site.positions().operands, site.op.operands, strict=True)
         given = {role.slot: [value] for role, value in roles if role.side == "ret"}
-    return (
-        slot for slot, values in given.items() if values and all(is_zero(v, module) for v in values)
-    )
+    return (slot for slot, values in given.items() if values and all(map(is_zero, values)))
 
 
 def is_bindable(site: Site) -> bool:

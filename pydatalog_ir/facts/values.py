@@ -6,34 +6,37 @@ import re
 from collections.abc import Callable, Iterable
 from functools import partial
 
+from pydatalog_ir.errors import Malformed
 from pydatalog_ir.facts import memory
 from pydatalog_ir.facts.body import Body, Nodes
-from pydatalog_ir.reader import TextOp, Value, details, layout_of
-from pydatalog_ir.reader.syntax import Malformed
-from pydatalog_ir.reader.types import UNKNOWN
+from pydatalog_ir.ir import Op, Value, details, layout_of
+from pydatalog_ir.ir.types import UNKNOWN
+from pydatalog_ir.mlir.attributes import text_op
+from pydatalog_ir.mlir.details import linalg_inputs, permutations
 
 ARITHMETIC = ("arith.", "math.", "complex.")
 _OPENMP_RECIPES = ("omp.private", "omp.declare_reduction")
 _QUOTIENTS = ("llvm.sdiv", "llvm.udiv", "llvm.ashr", "llvm.lshr")
 
 
-def plain(body: Body, op: TextOp, number: int) -> None:
+def plain(body: Body, op: Op, number: int) -> None:
     body.operands_and_results(op, number)
-    for path in details.symbol_paths(op.form) if op.form.refers else ():
+    for path in op.form.mentions:
         target = body.module.lookup(op, path)
         if target and target.name not in _OPENMP_RECIPES:
             body.add("mentions", number, body.symbols.referred_to(op, path))
     if op.name.startswith("linalg.") and op.operands:
         # `linalg.map { name }` is left unknown unless it applies arithmetic.
-        applied = re.match(r"\s*\{\s*(\w+\.)[\w.]+\s*[{}]", op.form.text)
+        applied = re.match(r"\s*\{\s*(\w+\.)[\w.]+\s*[{}]", text_op(op).form.text)
         if not applied or applied[1] in ARITHMETIC:
             _linalg(body, op, number)
 
 
-def _linalg(body: Body, op: TextOp, number: int) -> None:
-    inputs = details.linalg_inputs(op.form, len(op.operands))
+def _linalg(body: Body, op: Op, number: int) -> None:
+    form = text_op(op).form
+    inputs = linalg_inputs(form, len(op.operands))
     body.add("linalg_inputs", number, inputs)
-    for position, once in enumerate(details.permutations(op.form, body.module)):
+    for position, once in enumerate(permutations(form)):
         if once and position >= inputs:
             body.add("visits_once", number, position)
     for position, value in enumerate(op.operands):
@@ -45,14 +48,14 @@ def _linalg(body: Body, op: TextOp, number: int) -> None:
     memory.buffers(body, op, number)
 
 
-def _literal(body: Body, op: TextOp) -> None:
+def _literal(body: Body, op: Op) -> None:
     for result in op.results[:1]:
         layout = layout_of(result)
-        value = details.literal(op.form, body.module)
+        value = details.literal(op.form)
         if value is not None:
             for node in body.nodes(result):
                 body.add("literal", node, value)
-        elif details.integer(op.form, body.module) is not None:
+        elif op.form.integer is not None:
             for node in body.nodes(result):
                 body.add("flag", node, "far")
         elif op.name == "llvm.mlir.zero" and layout.kind == "pointer" and not layout.family:
@@ -61,37 +64,39 @@ def _literal(body: Body, op: TextOp) -> None:
 
 def captured_literals(body: Body, captured: Iterable[Value]) -> None:
     for value in captured:
-        if isinstance(value.owner, TextOp) and value.owner.name in details.CONSTANTS:
+        if isinstance(value.owner, Op) and value.owner.name in details.CONSTANTS:
             _literal(body, value.owner)
 
 
-def _constant(body: Body, op: TextOp, number: int) -> None:
+def _constant(body: Body, op: Op, number: int) -> None:
     body.operands_and_results(op, number)
     _literal(body, op)
 
 
-def _comparison(body: Body, op: TextOp, number: int) -> None:
+def _comparison(body: Body, op: Op, number: int) -> None:
     body.operands_and_results(op, number)
-    if predicate := details.predicate(op.form):
+    if predicate := op.form.predicate:
         body.add("comparison", number, predicate)
 
 
-def _flagged(flag: str, generic: str, body: Body, op: TextOp, number: int) -> None:
+def _flagged(flag: str, body: Body, op: Op, number: int) -> None:
     body.operands_and_results(op, number)
-    if op.results and re.search(rf"\b(?:{flag}|{generic})\b", op.form.text):
+    if op.results and flag in op.form.flags:
         body.add("flag", body.nodes(op.results[0])[0], flag)
 
 
-def _branch(body: Body, op: TextOp, number: int) -> None:
+def _branch(body: Body, op: Op, number: int) -> None:
     if op.name.endswith(("cond_br", "switch")) and op.operands:
         body.list_values("operand", number, [body.nodes(op.operands[0])])
     if op.name.endswith("switch") and op.operands:
-        cases = details.case_values(op.form, layout_of(op.operands[0]))
-        for index, value in enumerate(cases or (), 1):
-            body.add("case", number, index, value)
+        cases, bits = op.form.cases, layout_of(op.operands[0]).bits
+        limit = min(1 << max(bits - 1, 7), details.LARGEST_LITERAL)  # Signed or not, alike.
+        if len(cases) == len(op.successors) - 1 and all(0 <= value < limit for value in cases):
+            for index, value in enumerate(cases, 1):
+                body.add("case", number, index, value)
 
 
-def _parts(body: Body, op: TextOp, number: int, sources: Iterable[Iterable[str]]) -> None:
+def _parts(body: Body, op: Op, number: int, sources: Iterable[Iterable[str]]) -> None:
     """Each lane of the result is one of the nodes listed for it."""
     body.list_values("result", number, [target := body.nodes(op.results[0])])
     for node, choices in zip(target, sources, strict=False):
@@ -99,19 +104,19 @@ def _parts(body: Body, op: TextOp, number: int, sources: Iterable[Iterable[str]]
             body.add("part", source, node)
 
 
-def _operands(body: Body, op: TextOp, count: int) -> list[Nodes]:
+def _operands(body: Body, op: Op, count: int) -> list[Nodes]:
     if len(op.operands) != count or len(op.results) != 1:
         raise Malformed(f"{op.name} takes {count} operands and has one result")
     return [body.nodes(value) for value in op.operands]
 
 
-def _member_lanes(op: TextOp, whole: Value) -> range | None:
+def _member_lanes(op: Op, whole: Value) -> range | None:
     """The lanes of the member that an op names, if the aggregate is split into lanes."""
     layout = layout_of(whole)
     if layout is UNKNOWN or len(layout.lanes) == 1:
         return None
     first = 0
-    for index in details.bracketed(op.form):
+    for index in op.form.position:
         inner = layout.member(index)[1]
         if layout.fields:
             first += sum(len(field.lanes) for _, field in layout.fields[:index])
@@ -121,7 +126,7 @@ def _member_lanes(op: TextOp, whole: Value) -> range | None:
     return range(first, first + len(layout.lanes))
 
 
-def _insert_value(body: Body, op: TextOp, number: int) -> None:
+def _insert_value(body: Body, op: Op, number: int) -> None:
     whole, member = _operands(body, op, 2)
     lanes = _member_lanes(op, op.results[0])
     if lanes is None:
@@ -136,7 +141,7 @@ def _insert_value(body: Body, op: TextOp, number: int) -> None:
         )
 
 
-def _extract_value(body: Body, op: TextOp, number: int) -> None:
+def _extract_value(body: Body, op: Op, number: int) -> None:
     (whole,) = _operands(body, op, 1)
     lanes = _member_lanes(op, op.operands[0])
     count = len(body.nodes(op.results[0]))
@@ -145,7 +150,7 @@ def _extract_value(body: Body, op: TextOp, number: int) -> None:
     _parts(body, op, number, sources)
 
 
-def _note_if_wide(body: Body, op: TextOp) -> None:
+def _note_if_wide(body: Body, op: Op) -> None:
     layout = layout_of(op.operands[0])
     if layout.lanes[0][1] is layout and layout.size > 16:
         for node in dict.fromkeys(body.nodes(op.results[0])):
@@ -153,11 +158,11 @@ def _note_if_wide(body: Body, op: TextOp) -> None:
 
 
 def _lane(body: Body, index: Value, count: int) -> int | None:
-    lane = details.literal_of(index, body.module) if count > 1 else None
+    lane = details.literal_of(index) if count > 1 else None
     return lane if lane is not None and 0 <= lane < count else None
 
 
-def _insert_element(body: Body, op: TextOp, number: int) -> None:
+def _insert_element(body: Body, op: Op, number: int) -> None:
     vector, element, _ = _operands(body, op, 3)
     lane = _lane(body, op.operands[2], len(layout_of(op.results[0]).lanes))
     choices = (
@@ -167,16 +172,16 @@ def _insert_element(body: Body, op: TextOp, number: int) -> None:
     _parts(body, op, number, choices)
 
 
-def _extract_element(body: Body, op: TextOp, number: int) -> None:
+def _extract_element(body: Body, op: Op, number: int) -> None:
     vector, _ = _operands(body, op, 2)
     _note_if_wide(body, op)
     lane = _lane(body, op.operands[1], len(layout_of(op.operands[0]).lanes))
     _parts(body, op, number, [vector if lane is None else vector[lane : lane + 1]])
 
 
-def _shuffle(body: Body, op: TextOp, number: int) -> None:
+def _shuffle(body: Body, op: Op, number: int) -> None:
     left, right = _operands(body, op, 2)
-    mask, count = details.bracketed(op.form), len(body.nodes(op.results[0]))
+    mask, count = op.form.position, len(body.nodes(op.results[0]))
     layouts = [layout_of(value) for value in op.operands]
     if len(mask) == count and all(layout.shape == (len(layout.lanes),) for layout in layouts):
         _parts(body, op, number, ((left + right)[n : n + 1] for n in mask))
@@ -184,19 +189,19 @@ def _shuffle(body: Body, op: TextOp, number: int) -> None:
         _parts(body, op, number, [left + right] * count)
 
 
-def _reduce(body: Body, op: TextOp, number: int) -> str | None:
+def _reduce(body: Body, op: Op, number: int) -> str | None:
     """`stablehlo.reduce ... applies stablehlo.add` has no region: it acts as the op it applies."""
     body.operands_and_results(op, number)
-    applied = None if op.regions else re.search(r"\bapplies\s+([\w.]+)", op.form.text)
+    applied = None if op.regions else re.search(r"\bapplies\s+([\w.]+)", text_op(op).form.text)
     return applied[1] if applied else None
 
 
-HANDLERS: dict[str, Callable[[Body, TextOp, int], str | None]] = {
+HANDLERS: dict[str, Callable[[Body, Op, int], str | None]] = {
     **dict.fromkeys(details.CONSTANTS, _constant),
     **dict.fromkeys(details.COMPARISONS, _comparison),
     **{f"{d}.{name}": _branch for d in ("cf", "llvm") for name in ("br", "cond_br", "switch")},
-    **dict.fromkeys(_QUOTIENTS, partial(_flagged, "exact", "isExact")),
-    "llvm.zext": partial(_flagged, "nneg", "nonNeg"),
+    **dict.fromkeys(_QUOTIENTS, partial(_flagged, "exact")),
+    "llvm.zext": partial(_flagged, "nneg"),
     "llvm.insertvalue": _insert_value,
     "llvm.extractvalue": _extract_value,
     "llvm.insertelement": _insert_element,

@@ -8,14 +8,15 @@ from typing import cast
 
 from xdsl.ir import Region
 
+from pydatalog_ir.errors import Malformed
 from pydatalog_ir.facts import calls, memory, values
 from pydatalog_ir.facts.body import Body, Nodes
 from pydatalog_ir.facts.cycles import cyclic_blocks
 from pydatalog_ir.facts.symbols import Symbols
-from pydatalog_ir.reader import TextBlock, TextOp, Value, layout_of
-from pydatalog_ir.reader.binders import is_function
-from pydatalog_ir.reader.syntax import Malformed
-from pydatalog_ir.reader.types import Layout
+from pydatalog_ir.ir import Op, OpBlock, Value, layout_of
+from pydatalog_ir.ir.forms import is_function
+from pydatalog_ir.ir.types import Layout
+from pydatalog_ir.mlir.attributes import text_op
 
 _HANDLERS = {**memory.HANDLERS, **calls.HANDLERS, **values.HANDLERS}
 _TERMINATOR = re.compile(r".*[._](?:yield|return|terminator)|scf\.condition")
@@ -100,13 +101,13 @@ class Walk(Body):
                 self.add("start_up", call)
         self.list_values("operand", outside, taken)
 
-    def _return(self, op: TextOp, block: int, returned: Iterable[Nodes]) -> None:
+    def _return(self, op: Op, block: int, returned: Iterable[Nodes]) -> None:
         number = self.new_op(op, "exit", block)
         self.add("exit", self.name, number)
         self.list_values("returned", number, returned)
 
     def _region(self, region: Region, entry: int, parent: int | None, index: int) -> None:
-        blocks = cast("list[TextBlock]", list(region.blocks))
+        blocks = cast("list[OpBlock]", list(region.blocks))
         numbers = {id(b): self._new_block(parent) if n else entry for n, b in enumerate(blocks)}
         looping = cyclic_blocks(blocks) if len(blocks) > 1 else set()
         for block in blocks:
@@ -119,14 +120,14 @@ class Walk(Body):
 
     def _block(
         self,
-        block: TextBlock,
+        block: OpBlock,
         current: int,
         parent: int | None,
         index: int,
         numbers: dict[int, int],
     ) -> list[int]:
         """Emit a block's ops. Returns the pieces that ops with regions cut it into."""
-        pieces, ops, number = [current], block.text_ops(), -1
+        pieces, ops, number = [current], block.op_list(), -1
         end = ops[-1] if ops else None
         if end is not None and _ends_region(end):
             ops.pop()
@@ -153,9 +154,7 @@ class Walk(Body):
             raise self.module.error(op, fault.message, fault.help) from None
         return pieces
 
-    def _leave(
-        self, end: TextOp | None, last: int, block: int, parent: int | None, index: int
-    ) -> None:
+    def _leave(self, end: Op | None, last: int, block: int, parent: int | None, index: int) -> None:
         if parent is not None:
             self.add("region_exit", parent, index, block)
             if end is not None and end.operands:
@@ -178,7 +177,7 @@ class Walk(Body):
             for lane, node in enumerate(self.nodes(value)):
                 rows.append((*owner, place, position, len(listed) - position, lane, node))
 
-    def _region_op(self, op: TextOp, pieces: list[int], parent: int | None) -> int:
+    def _region_op(self, op: Op, pieces: list[int], parent: int | None) -> int:
         header = self._new_block(parent)
         number = self.new_op(op, op.name, header)
         _HANDLERS.get(op.name, values.plain)(self, op, number)
@@ -187,7 +186,7 @@ class Walk(Body):
         regions = list(op.regions)
         if op.name in ("scf.if", "affine.if") and len(regions) == 1:
             regions.append(Region())
-        if op.name == "scf.index_switch" and not op.form.generic:
+        if op.name == "scf.index_switch" and not text_op(op).form.generic:
             regions.insert(0, regions.pop())
         for index, region in enumerate(regions):
             entry = self._new_block(number)
@@ -200,14 +199,14 @@ class Walk(Body):
         pieces += [header, after]
         return number
 
-    def _branch(self, op: TextOp, number: int, numbers: dict[int, int]) -> None:
+    def _branch(self, op: Op, number: int, numbers: dict[int, int]) -> None:
         """The operands that a branch forwards are its last ones, successor by successor."""
         operands, targets = [*op.operands], [*op.successors]
         start = len(operands) - sum([len(target.args) for target in targets])
         for index, target in enumerate(targets):
             self.add("successor", number, index, numbers[id(target)])
             arguments = target.args
-            count = len(arguments) if op.form.generic else op.form.forwarded[index]
+            count = op.form.forwarded[index] if op.form.forwarded else len(arguments)
             if not (count or arguments):
                 continue
             given = operands[max(start, 0) : max(start, 0) + count]
@@ -218,13 +217,13 @@ class Walk(Body):
                     self.add("passed", number, index, source, node)
 
 
-def _ends_region(op: TextOp) -> bool:
+def _ends_region(op: Op) -> bool:
     if op.regions or op.results or op.successors:
         return False
     return op.name == "scf.reduce" or bool(_TERMINATOR.fullmatch(op.name))
 
 
-def _has_own_regions(op: TextOp, symbols: Symbols) -> bool:
+def _has_own_regions(op: Op, symbols: Symbols) -> bool:
     """A site's region is a function of its own, and a named linalg op's only repeats its name."""
     if op.name in ("linalg.map", "linalg.reduce"):
         return not _has_short_form(op)
@@ -232,10 +231,10 @@ def _has_own_regions(op: TextOp, symbols: Symbols) -> bool:
     return not implied and id(op) not in symbols.site_ops
 
 
-def _has_short_form(op: TextOp) -> bool:
+def _has_short_form(op: Op) -> bool:
     """The body only applies arithmetic to its arguments, as in `linalg.map { arith.addf }`."""
     block = next(op.blocks(), None)
-    ops = block.text_ops() if block else []
+    ops = block.op_list() if block else []
     if len(ops) != 2 or not ops[0].name.startswith(values.ARITHMETIC):
         return False
     applied, end = ops

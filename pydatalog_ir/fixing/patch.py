@@ -14,9 +14,10 @@ from typing import NamedTuple
 from pydatalog_ir.edits import Edit, apply
 from pydatalog_ir.errors import InputError
 from pydatalog_ir.fixing.arguments import Arguments, UncertainError
-from pydatalog_ir.frontends.linking import compile_all
+from pydatalog_ir.frontends.compiling import compile_all
 from pydatalog_ir.frontends.request import COMPILED
 from pydatalog_ir.frontends.units import Unit
+from pydatalog_ir.llvm.toolchain import Toolchain
 from pydatalog_ir.report.build import Findings
 from pydatalog_ir.report.model import Place
 from pydatalog_ir.report.text import marker_changes
@@ -48,8 +49,8 @@ class Change(NamedTuple):
 
 
 class Patch:
-    def __init__(self, findings: Findings, units: Sequence[Unit]) -> None:
-        self.findings, self.units = findings, units
+    def __init__(self, findings: Findings, units: Sequence[Unit], toolchain: Toolchain) -> None:
+        self.findings, self.units, self.toolchain = findings, units, toolchain
         self._calls: defaultdict[Place | None, list[int]] = defaultdict(list)
         """The sites of each call. A template or an inlined function may have several."""
         for number, site in enumerate(findings.sites):
@@ -152,8 +153,7 @@ class Patch:
                 users = own or [unit for unit in self.units if unit.compiler.startswith("clang")]
                 units = [unit._replace(flags=(*unit.flags, *remap)) for unit in users]
             try:
-                checked = [unit._replace(flags=(*unit.flags, "-fsyntax-only")) for unit in units]
-                list(compile_all(checked, Path(name)))
+                compile_all(units, self.toolchain, Path(name))
             except InputError as error:
                 return f"with the edit, {error.message}"
         return "" if units else "its source file was not given"

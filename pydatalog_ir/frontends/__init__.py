@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydatalog_ir import files
 from pydatalog_ir.frontends.request import COMPILED, Request, project_file
-from pydatalog_ir.reader.source import Focus, Source
+from pydatalog_ir.ir import Source
 
 __all__ = ["Request", "is_source", "load"]
 
@@ -29,6 +29,6 @@ def load(request: Request) -> Source:
 
         source = linked(request)
     else:
-        source = files.load(first, Focus(request.function, request.callers))
+        source = files.load(first, request.focus, request.llvm)
     source.source_root, source.arguments = request.source_root, request.arguments()
     return source

@@ -2,146 +2,128 @@
 
 from __future__ import annotations
 
-import os
-import re
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
+from itertools import chain, zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from pydatalog_ir import files
-from pydatalog_ir.errors import InputError
-from pydatalog_ir.frontends import cargo
-from pydatalog_ir.frontends.request import COMPILED, Request, operand, project_file, run, shown
-from pydatalog_ir.frontends.signature import Entry
-from pydatalog_ir.frontends.units import Unit, compiled, database_units, usable
-from pydatalog_ir.llvm import import_llvm, tools
-from pydatalog_ir.llvm.assembly import GLOBAL, escaped, unquote
-from pydatalog_ir.paths import real
-from pydatalog_ir.reader.source import Focus, Source
+from pydatalog_ir.frontends.archives import modules_in
+from pydatalog_ir.frontends.compiling import compile_all, toolchain_for
+from pydatalog_ir.frontends.entry import Entry
+from pydatalog_ir.frontends.request import COMPILED, Request, project_file
+from pydatalog_ir.frontends.rust import build_with_cargo
+from pydatalog_ir.frontends.units import configurations
+from pydatalog_ir.ir import Source
+from pydatalog_ir.ir.source import Focus
+from pydatalog_ir.llvm.guard import cause_of, guarded
+from pydatalog_ir.llvm.library import Kind, Library, Linkage
+from pydatalog_ir.llvm.marks import registered
+from pydatalog_ir.llvm.native import Native, RefusedError
+from pydatalog_ir.llvm.source import LlvmSource
+from pydatalog_ir.llvm.view import View, view_of
+from pydatalog_ir.timing import phase
 
-_FILE = re.compile(r'!DIFile\(filename: ("[^"]+"), directory: ("[^"]*")')
-_REGISTRATION = re.compile(r'^@(?:"?[^ ]*__enzyme_[^=]*|llvm\.global\.annotations )=(.*)', re.M)
-_PLAIN_OBJECTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\x64\x86")
-_NEEDS_LTO = "compile it with clang -flto -g, or give its source file"
-_PIPELINE = ("-vectorize-loops=false", "-vectorize-slp=false", "-disable-loop-unrolling")
 
-
-def units_of(request: Request) -> list[Unit]:
-    """Source files that are named beside a database are the only ones taken from it."""
-    paths = [*map(project_file, request.paths)]
-    named = {real(p): p for p in paths if p.suffix.lower() in COMPILED}
-    listed = {
-        unit.path: unit
-        for path in paths
-        if path.suffix == ".json"
-        for unit in database_units(path, request.flags)
-    }
-    flags = usable(request.flags)
-    return [listed.get(key, Unit(p, flags)) for key, p in named.items()] or [*listed.values()]
+class _Program(NamedTuple):
+    modules: Sequence[bytes]
+    optimized: bool
 
 
 def linked(request: Request) -> Source:
-    units, others = units_of(request), [*map(project_file, request.paths)]
-    manifests = [path for path in others if path.name == "Cargo.toml"]
-    others = [p for p in others if p.suffix.lower() not in (*COMPILED, ".json", ".toml")]
-    for path in others:
-        _require_ir(path)
-    if not (units or manifests) and len(others) == 1 and others[0].suffix != ".a":
-        return files.load(others[0], Focus(request.function, request.callers))
+    ways, paths = configurations(request), [*map(project_file, request.paths)]
+    units = [*dict.fromkeys(chain(*ways))]
+    manifests = [path for path in paths if path.name == "Cargo.toml"]
+    others = [p for p in paths if p.suffix.lower() not in (*COMPILED, ".json", ".toml")]
+    given = [(path, module) for path in others for module in modules_in(path)]
+    if not (units or manifests) and len(given) == 1 and others[0].suffix != ".a":
+        return files.load(others[0], request.focus, request.llvm)
+    if not (units or manifests or given):
+        raise request.error("this lists no C, C++, Fortran or Rust file")
+    common = [module for _, module in given]
+    toolchain = toolchain_for(request, units, common, rust=bool(manifests))
     with TemporaryDirectory() as name:
-        scratch = Path(name)
-        modules = [*compile_all(units, scratch)]
+        own = {
+            u: path.read_bytes() for u, path in compile_all(units, toolchain, Path(name)).items()
+        }
         for number, manifest in enumerate(manifests):
-            modules += cargo.built(manifest, request.flags, scratch / f"cargo{number}")
-        text = _link(modules, others, request)
-    entry = Entry(text, request) if request.function is not None else None
-    text = entry.exported if entry else text
-    if manifests or any(unit.optimized for unit in units):
-        text = _optimize(text, request, [entry.symbol] if entry else [])
-    text, root = entry.with_source_arguments(text) if entry else (text, None)
-    text = _FILE.sub(_from_here, text)
-    assembly = Source(text, request.name)
+            crates = build_with_cargo(manifest, request.flags, Path(name, f"cargo{number}"))
+            common += [crate.read_bytes() for crate in crates]
+    programs = [
+        _Program(
+            [*map(own.__getitem__, way), *common], bool(manifests) or any(u.optimized for u in way)
+        )
+        for way in ways
+    ]
+    api = toolchain.library(request.name)
     try:
-        source = import_llvm(assembly, None, Focus(root, request.callers))
-    except InputError as error:  # Its place is in text that the user has never seen.
-        raise request.error(error.message, error.help) from None
-    source.language, source.root = "compiled", root
+        with phase("linking and optimizing with LLVM"):
+            text, view, roots = guarded(lambda: _built(api, programs, request), request.name)
+    except RefusedError as refusal:
+        for path, module in given:  # If one of these is to blame, its error has a place.
+            files.read(module, str(path), Focus(), request.llvm or str(toolchain.version))
+        help = "name, after the database, the files of one program" * ("multiply" in str(refusal))
+        raise request.error(f"these files cannot be linked: {cause_of(refusal)}", help) from None
+    source = LlvmSource(text, request.name, api, view)
+    source.language, source.roots, source.configurations = "compiled", roots, len(programs)
     return source
 
 
-def _require_ir(path: Path) -> None:
-    try:
-        with path.open("rb") as file:
-            start = file.read(4)
-    except OSError as error:
-        raise InputError(f"cannot read this: {error.strerror}", str(path)) from None
-    if start.startswith(_PLAIN_OBJECTS):
-        raise InputError("this is machine code, not LLVM IR", str(path), help=_NEEDS_LTO)
-    if path.suffix == ".mlir":
-        raise InputError("MLIR cannot be linked with other files", str(path), help="give it alone")
+def _built(
+    api: Library, programs: Sequence[_Program], request: Request
+) -> tuple[str, View, list[str]]:
+    """Also gives the symbols of the function that the user has named."""
+    context, wholes, roots = api.ContextCreate(), [], []
+    for number, program in enumerate(programs):
+        parts = [Native.parse(api, module, context) for module in program.modules]
+        # A project may have several programs.
+        mains = ((part, api.GetNamedFunction(part.handle, b"main")) for part in parts)
+        for count, (part, main) in enumerate(
+            m for m in mains if m[1] and not api.IsDeclaration(m[1])
+        ):
+            part.rename(main, f"main.{count}" if count else "main")
+        whole = _joined(parts)
+        whole.verify()
+        entry = Entry(whole, request) if request.function is not None else None
+        if program.optimized:
+            _optimize(whole, [entry.function] if entry else [])
+        root = entry and entry.with_source_arguments()
+        if number:
+            _set_apart(whole, f"~{number}")
+        wholes.append(whole)
+        roots += [whole.name(root)] if root else []
+    whole = _joined(wholes)
+    return whole.text(), view_of(whole, Focus(roots, request.callers)), roots
 
 
-def compile_all(units: Sequence[Unit], scratch: Path) -> Iterator[Path]:
-    """A Fortran file that fails is tried again once others have made their modules."""
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        texts = [
-            *pool.map(lambda u: compiled(u, scratch), (u for u in units if u.compiler != "flang"))
-        ]
-    pending = [unit for unit in units if unit.compiler == "flang"]
-    while pending:
-        errors = {}
-        for unit in pending:
-            try:
-                texts.append(compiled(unit, scratch))
-            except InputError as error:
-                errors[unit] = error
-        if len(errors) == len(pending):
-            raise min(errors.values(), key=lambda error: "module file" in error.message)
-        pending = [*errors]
-    for number, text in enumerate(texts):
-        (path := scratch / f"{number}.ll").write_text(text, "utf-8")
-        yield path
+def _joined(parts: list[Native]) -> Native:
+    """Each link takes time for all that its two modules hold, so they are linked in pairs."""
+    while parts[1:]:
+        for first, second in zip_longest(parts[::2], parts[1::2]):
+            if second:
+                first.link(second)
+        parts = parts[::2]
+    return parts[0]
 
 
-def _link(own: list[Path], others: list[Path], request: Request) -> str:
-    if len(own) == 1 and not others:
-        return own[0].read_text("utf-8")
-    if not (own or others):
-        raise request.error("this lists no C, C++, Fortran or Rust file")
-    # A project may have several programs.
-    mains = [path for path in own if re.search(rb"(?m)^define .*@main\(", path.read_bytes())]
-    for number, path in enumerate(mains[1:]):
-        path.write_bytes(path.read_bytes().replace(b"@main(", b"@main.%d(" % number))
-    arguments = ["-S", "--suppress-warnings", *map(operand, own + others)]
-    done = run("llvm-link", arguments, request.paths[0])
-    said = done.stderr.decode(errors="replace").strip()
-    if member := re.search(r"not a bitcode file: '(.*)'", said):
-        archive = next((str(path) for path in others if path.suffix == ".a"), request.name)
-        raise InputError(f"{member[1]} is machine code, not LLVM IR", archive, help=_NEEDS_LTO)
-    if done.returncode:
-        help = "name, after the database, the files of one program" * ("multiply" in said)
-        cause = said.partition("\n")[0].rpartition("error: ")[2]
-        raise request.error(f"these files cannot be linked: {cause}", help)
-    return done.stdout.decode(errors="replace")
+def _optimize(native: Native, named: Sequence[int]) -> None:
+    """As Enzyme's plug-in does, keep the registered functions from being inlined."""
+    for function in (*named, *registered(native)):
+        native.set_attribute(function, "alwaysinline", False)
+        native.set_attribute(function, "noinline", True)
+    native.run("default<O2>")
 
 
-def _optimize(text: str, request: Request, named: list[str]) -> str:
-    """As Enzyme's plug-in does, keep the functions that have a custom rule from being inlined."""
-    held = [name for line in _REGISTRATION.findall(text) for name in GLOBAL.findall(line)]
-    options = [*_PIPELINE, "-S", "-passes=forceattrs,default<O2>"]
-    for name in {*named, *map(unquote, held)}:
-        options += [
-            f"-force-remove-attribute={name}:alwaysinline",
-            f"-force-attribute={name}:noinline",
-        ]
-    output, said = tools.run("opt", options, text.encode(), request.name)
-    if output is None:
-        raise request.error(f"opt failed: {said.strip().splitlines()[0]}")
-    return output.decode(errors="replace")
-
-
-def _from_here(file: re.Match[str]) -> str:
-    """A place has only the name of its file, and each compiler ran in its own folder."""
-    path = shown(Path(unquote(file[2]), unquote(file[1])))
-    return f"!DIFile(filename: {escaped(path)}, directory: {escaped(str(Path.cwd()))}"
+def _set_apart(native: Native, suffix: str) -> None:
+    """Renames what a further configuration defines, so that it can stand beside the first."""
+    api = native.api
+    for name, symbol in native.symbols().items():
+        if api.IsDeclaration(symbol) or name.startswith("llvm."):
+            continue
+        if api.GetValueKind(symbol) in (Kind.FUNCTION, Kind.VARIABLE):
+            api.SetComdat(symbol, None)
+        if name.startswith("enzyme_"):  # A marker is known by its name.
+            api.SetLinkage(symbol, Linkage.weak)
+        else:
+            native.rename(symbol, name + suffix)

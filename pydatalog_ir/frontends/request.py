@@ -1,18 +1,15 @@
-"""What the user gives, and the running of their compilers."""
+"""What the user gives."""
 
 from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from pydatalog_ir.errors import InputError
-from pydatalog_ir.paths import real
-
-if TYPE_CHECKING:
-    import subprocess
+from pydatalog_ir.ir.source import Focus
 
 COMPILED = {
     ".c": "clang",
@@ -32,10 +29,15 @@ class Request(NamedTuple):
     source_root: Path | None = None
     callers: bool = False
     """The code around the sites is needed too."""
+    llvm: str | None = None
 
     @property
     def name(self) -> str:
         return str(self.paths[0])
+
+    @property
+    def focus(self) -> Focus:
+        return Focus(() if self.function is None else [self.function], self.callers)
 
     def error(self, message: str, help: str = "") -> InputError:
         return InputError(message, self.name, help=help)
@@ -44,6 +46,7 @@ class Request(NamedTuple):
         """For a shell, what asks the same again: before a command's own arguments, and after."""
         activity = None if self.activity is None else ",".join(self.activity)
         options = {"--function": self.function, "--types": self.types, "--activity": activity}
+        options["--llvm"] = self.llvm
         words = [word for pair in options.items() if pair[1] is not None for word in pair]
         words += ["--", *self.flags] * bool(self.flags)
         return shlex.join(map(str, self.paths)), "".join(f" {shlex.quote(str(w))}" for w in words)
@@ -60,22 +63,6 @@ def operand(path: Path) -> str:
     return f"./{path}" if str(path).startswith(("-", "@")) else str(path)
 
 
-def shown(path: Path) -> str:
-    """From the current folder, if it is in there."""
-    whole, here = real(path), Path.cwd()
-    return str(whole.relative_to(here) if whole.is_relative_to(here) else whole)
-
-
-def run(
-    tool: str,
-    arguments: Sequence[str | Path],
-    file: Path,
-    folder: Path | None = None,
-    environment: Mapping[str, str] = {},
-) -> subprocess.CompletedProcess[bytes]:
-    """Runs a compiler on behalf of `file`."""
-    from pydatalog_ir.llvm import tools
-
-    if not file.exists():
-        raise InputError("cannot read this: No such file or directory", str(file))
-    return tools.call(tool, arguments, b"", str(file), folder, environment)
+def require_file(path: Path) -> None:
+    if not path.exists():
+        raise InputError("cannot read this: No such file or directory", str(path))

@@ -1,5 +1,1 @@
-"""LLVM IR to MLIR text, through LLVM's own tools."""
-
-from pydatalog_ir.llvm.importer import disassemble, import_llvm
-
-__all__ = ["disassemble", "import_llvm"]
+"""LLVM IR, which is read and edited through the C API of the user's own libLLVM."""

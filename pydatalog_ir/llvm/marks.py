@@ -1,104 +1,103 @@
-"""What Enzyme reads in LLVM IR and the importer drops, as attributes for the imported symbols."""
+"""The marks that Enzyme reads on functions and globals, and the markers that it reads in calls."""
 
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import cache
 
-from pydatalog_ir.llvm.assembly import GLOBAL, NAME, Assembly, Definition, unquote
-from pydatalog_ir.sites.calls import NO_FLOATS
+from pydatalog_ir.llvm.library import FUNCTION, Kind, counted, sized
+from pydatalog_ir.llvm.native import Native
 
-_PRESET = "externally_initialized"
-_ATTACHMENT = re.compile(r"!(enzyme_\w+)\s+(!\d+|!\{[^\n]*)")
-_ANNOTATION = re.compile(rf"\{{[^@{{}}]*+@({NAME})[^@]*+@({NAME})")
-_NAMED_TYPE = re.compile(rf"^[ \t]*(%{NAME})\s*=\s*type\b([^\n]*)", re.MULTILINE)
-_ATTRIBUTE_ARGUMENT = re.compile(r"\b(?!(?:void|i\d+|double|float)\b)\w+\([^()]*\)")
-_MAY_BE_FLOAT = re.compile(r"(?<![%\w.])(?:half|bfloat|float|double|\w*fp(?:80|128)|ptr)\b")
-
-Marks = dict[str, dict[str, str]]
-"""By symbol, each attribute and its MLIR text. A unit attribute has none."""
+ANNOTATIONS = "llvm.global.annotations"
+_MATH = b"enzyme_math"
 
 
-def marks_of(assembly: Assembly) -> Marks:
-    marks: Marks = defaultdict(dict)
-    for name, word, value in _attachments(assembly):
-        marks[name][word] = value
-    for name, word in (*_annotations(assembly), *_renamed_callees(assembly)):
-        marks[name].setdefault(word, "")
-    for each in assembly.definitions.values() if _PRESET in assembly.code else ():
-        if _PRESET in assembly.code[each.start : each.header_end].split():
-            marks[each.name][_PRESET] = ""
-    if "*" in assembly.code:
-        with_floats = _types_with_floats(assembly)
-        for function in assembly.definitions.values():
-            if positions := ", ".join(map(str, _without_floats(assembly, function, with_floats))):
-                marks[function.name][NO_FLOATS] = f"[{positions}]"
-    return marks
+def marker(native: Native, symbols: dict[str, int], name: str) -> int:
+    """The address of the global that stands for a marker. It is declared if it has to be."""
+    if name not in symbols:
+        integer = native.api.Int32TypeInContext(native.context)
+        symbols[name] = native.api.AddGlobal(native.handle, integer, name.encode())
+    return symbols[name]
 
 
-def _attachments(assembly: Assembly) -> Iterator[tuple[str, str, str]]:
-    """Metadata such as `!enzyme_gradient`. Of `!enzyme_shadow`, the value matters too."""
-    code = assembly.code
-    for definition in assembly.definitions.values():
-        for match in _ATTACHMENT.finditer(code, definition.start, definition.header_end):
-            if match[1] == "enzyme_inactive" and code[definition.start] != "@":
-                continue  # Of a function, Enzyme reads only the attribute.
-            if match[1] != "enzyme_shadow":
-                yield definition.name, match[1], ""
-            elif shadow := GLOBAL.search(assembly.node(assembly.written(match, 2))):
-                quoted = "".join(f"\\{b:02X}" for b in unquote(shadow[1]).encode())
-                yield definition.name, match[1], f'@"{quoted}"'
-            else:
-                help = "its node must hold the address of the shadow, as in !{ptr @shadow}"
-                raise assembly.source.error(match.start(), "this shadow is not a global", help)
+class Marks:
+    def __init__(self, native: Native) -> None:
+        self._native = native
+        self._word = cache(self._word_of)
+
+    def _word_of(self, attribute: int) -> str:
+        api = self._native.api
+        key = (
+            sized(api.GetStringAttributeKind, attribute)
+            if api.IsStringAttribute(attribute)
+            else b""
+        )
+        return key.decode(errors="replace") * key.startswith(b"enzyme")
+
+    def of(self, symbol: int) -> list[str]:
+        kind = self._native.api.GetValueKind(symbol)
+        attached = (
+            self._native.attachments(symbol) if kind in (Kind.FUNCTION, Kind.VARIABLE) else {}
+        )
+        if kind != Kind.FUNCTION:
+            return [*attached]
+        # Of a function, Enzyme reads `enzyme_inactive` only as an attribute.
+        stated = filter(None, map(self._word, self._native.attributes(symbol)))
+        return [*stated, *(word for word in attached if word != "enzyme_inactive")]
 
 
-def _annotations(assembly: Assembly) -> Iterator[tuple[str, str]]:
-    """`__attribute__((annotate("enzyme_...")))`: a table of symbols and their strings."""
-    if table := assembly.definitions.get("llvm.global.annotations"):
-        for entry in _ANNOTATION.finditer(assembly.code, table.start, table.header_end):
-            string = assembly.definitions.get(unquote(assembly.written(entry, 2)))
-            written = assembly.text[string.start : string.header_end] if string else ""
-            if word := re.search(r'\bc"(enzyme_\w+)', written):
-                yield unquote(assembly.written(entry, 1)), word[1]
+def registered(native: Native) -> Iterator[int]:
+    """The functions that a global such as `__enzyme_inactivefn`, or an annotation, names."""
+    api = native.api
+    names = {variable: native.name(variable) for variable in native.variables()}
+    tables = {variable for variable, name in names.items() if "__enzyme_" in name}
+    yield from (each for each in native.functions() if tables and tables & {*native.users(each)})
+    annotated = (symbol for symbol, _ in _annotations(native, {n: v for v, n in names.items()}))
+    yield from (symbol for symbol in annotated if api.GetValueKind(symbol) == Kind.FUNCTION)
 
 
-def _renamed_callees(assembly: Assembly) -> Iterator[tuple[str, str]]:
-    """A call with `"enzyme_math"` has another function's derivative. Its callee takes the mark."""
-    text, code, word = assembly.text, assembly.code, '"enzyme_math"'
-    if word not in text:
-        return
-    groups = assembly.groups_with(word)
-    for function in assembly.definitions.values():
-        for start, end in zip(function.instructions, function.ends, strict=True):
-            marked = word in text[start:end] or groups & {*re.findall(r"#\d+", code[start:end])}
-            if marked and (callee := GLOBAL.search(code, start, end)):
-                yield unquote(assembly.written(callee, 1)), "enzyme_math"
+def move_to_symbols(native: Native, symbols: dict[str, int]) -> None:
+    """Puts each mark on its function or global, and gives each marker a form that bitcode holds."""
+    api = native.api
+    for symbol, word in _annotations(native, symbols):
+        _put(native, symbol, word)
+    for function in native.functions():
+        for call in [user for user in native.users(function) if native.calls(user, function)]:
+            # Such a call has another function's derivative.
+            if api.GetCallSiteStringAttribute(call, FUNCTION, _MATH, len(_MATH)):
+                _put(native, function, _MATH)
+            if api.IsFunctionVarArg(api.GetCalledFunctionType(call)):
+                _replace_metadata(native, symbols, call)
 
 
-def _types_with_floats(assembly: Assembly) -> set[str]:
-    """The named types that hold a float, or lead to one through typed pointers."""
-    users, stack = defaultdict(list), []
-    for match in _NAMED_TYPE.finditer(assembly.code):
-        name = assembly.written(match, 1)
-        for used in re.findall(f"%{NAME}", assembly.written(match, 2)):
-            users[used].append(name)
-        if _MAY_BE_FLOAT.search(match[2]):
-            stack.append(name)
-    found = set()
-    while stack:
-        found.add(name := stack.pop())
-        stack += users.pop(name, [])
-    return found
+def _put(native: Native, symbol: int, word: bytes) -> None:
+    api, context = native.api, native.context
+    if api.GetValueKind(symbol) == Kind.FUNCTION:
+        attribute = api.CreateStringAttribute(context, word, len(word), b"", 0)
+        api.AddAttributeAtIndex(symbol, FUNCTION, attribute)
+    elif api.GetValueKind(symbol) == Kind.VARIABLE:
+        empty = api.MDNodeInContext2(context, *counted([]))
+        api.GlobalSetMetadata(symbol, native.metadata_kind(word.decode()), empty)
 
 
-def _without_floats(assembly: Assembly, function: Definition, named: set[str]) -> Iterator[int]:
-    """The parameters, and the result as -1, that are typed pointers to integers or to code."""
-    result = (function.start, assembly.code.find("@", function.start))
-    for position, (start, end) in enumerate([result, *function.parameters], -1):
-        if (star := assembly.code.rfind("*", start, end)) >= 0:
-            pointee = _ATTRIBUTE_ARGUMENT.sub("", assembly.code[start:star]).rstrip("* ")
-            names = re.findall(f"%{NAME}", assembly.text[start:star])
-            if pointee.endswith(")") or not (_MAY_BE_FLOAT.search(pointee) or named & {*names}):
-                yield position
+def _annotations(native: Native, symbols: Mapping[str, int]) -> Iterator[tuple[int, bytes]]:
+    """`__attribute__((annotate("enzyme_...")))` makes a table of symbols and their strings."""
+    api = native.api
+    table = ANNOTATIONS in symbols and api.GetInitializer(symbols[ANNOTATIONS])
+    for entry in native.operands(table) if table else ():
+        symbol, string, *_ = *map(native.uncast, native.operands(entry)), 0, 0
+        text = string and api.GetValueKind(string) == Kind.VARIABLE and api.GetInitializer(string)
+        if text and api.GetValueKind(text) == Kind.DATA_ARRAY and api.IsConstantString(text):
+            yield from (
+                (symbol, w) for w in re.findall(rb"^enzyme_\w+", sized(api.GetAsString, text))
+            )
+
+
+def _replace_metadata(native: Native, symbols: dict[str, int], call: int) -> None:
+    """To Enzyme, `metadata !"enzyme_dup"` and a global of that name are the same."""
+    api = native.api
+    for position, operand in enumerate(native.operands(call)):
+        if api.GetValueKind(operand) == Kind.METADATA:
+            word = sized(api.GetMDString, operand).decode(errors="replace")
+            api.SetOperand(call, position, marker(native, symbols, word or "enzyme_metadata"))

@@ -1,89 +1,84 @@
-"""Finds the functions and globals of LLVM assembly that cannot matter, so that none is imported.
-
-Only a definition that is laid out as LLVM prints it can be left out.
-"""
+"""Finds the functions and globals that cannot matter to a site, so that none of them is read."""
 
 from __future__ import annotations
 
-import re
-from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Mapping
 
-from pydatalog_ir.graphs import closure
-from pydatalog_ir.llvm.assembly import NAME, unquote
-from pydatalog_ir.reader.source import Focus
+from pydatalog_ir.graphs import Graph, closure
+from pydatalog_ir.ir.source import Focus
+from pydatalog_ir.llvm.library import Kind, Linkage
+from pydatalog_ir.llvm.marks import ANNOTATIONS, Marks
+from pydatalog_ir.llvm.native import Native
 from pydatalog_ir.spelling import matching
 
-_DEFINITION = re.compile(
-    rf"\n(?P<header>define [^@\n]*+@(?P<function>{NAME})\([^\n]*+)(?<={{)\n"
-    r"(?:(?:[ \t;][^\n]*+|[^\s:}]++:[^\n]*+)?\n)*+}"
-    rf"|\n@(?P<global>{NAME}) = [^\n]*+(?=\n[^ \t])"
-)
-_USE = re.compile(rf"@({NAME})(\(?)")
-_LINKAGE = re.compile(r"define(?: (?:private|internal|available_externally|linkonce\w*|weak\w*))?")
 _START_UP = ("llvm.global_ctors", "llvm.global_dtors", "main")
 
 
-class Unreached(NamedTuple):
-    spans: list[tuple[int, int]]
-    declarations: list[str]
-    """For those of them that the rest still calls."""
+class Reach:
+    """Which symbols use which."""
 
+    def __init__(self, native: Native, symbols: Mapping[str, int], focus: Focus) -> None:
+        self.native, self.symbols, self.focus = native, symbols, focus
+        api, marks = native.api, Marks(native)
+        self.kinds = {symbol: api.GetValueKind(symbol) for symbol in symbols.values()}
+        self.uses: Graph[int] = Graph()
+        self.addresses: Graph[int] = Graph()
+        """The uses that are not calls."""
+        for symbol in self.kinds:
+            for user in native.users(symbol):
+                owner = user if user in self.kinds else native.function_of(user)
+                self.uses.add(owner, symbol)
+                if not native.calls(user, symbol):
+                    self.addresses.add(owner, symbol)
+        self.marked = {symbol for symbol in self.kinds if marks.of(symbol)}
+        for symbol in self.marked:
+            for member in filter(None, native.attachments(symbol).get("enzyme_shadow", ())):
+                self.uses.add(symbol, native.uncast(member))
+        self.enzymes = {s for n, s in symbols.items() if "enzyme" in n.lower() or n == ANNOTATIONS}
+        """The entry points, markers and registrations."""
+        self.holders = {user for own in self.enzymes for user in self.uses.before[own]}
+        defined = [name for name, symbol in symbols.items() if not api.IsDeclaration(symbol)]
+        self.named = {symbols[n] for wanted in focus.functions for n in matching(wanted, defined)}
 
-def unreached(text: str, focus: Focus) -> Unreached:
-    """What stays is Enzyme's own, what a site can reach, and all that may touch its globals."""
-    found = {_plain(m["function"] or m["global"]): m for m in _DEFINITION.finditer(text)}
-    ends = [0, *(end for m in found.values() for end in m.span()), len(text)]
-    rest = "".join(text[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True))
-    uses = {
-        name: {(_plain(target), call) for target, call in set(_USE.findall(text, *match.span()))}
-        for name, match in found.items()
-    }
-    users = defaultdict(list)
-    for name, used in uses.items():
-        for target, _ in used:
-            users[target].append(name)
-    own = {name for name in users if "enzyme_" in name.lower()} | {"llvm.global.annotations"}
-    holders = {user for name in own for user in users[name]}
-    named = matching(focus.function, found) if focus.function is not None else []
-    if not (named if focus.function is not None else holders):
-        return Unreached([], [])
+    def kept(self) -> set[int]:
+        """Enzyme's own, what a site can reach, and all that may touch the globals of that."""
+        uses, kinds = self.uses, self.kinds
+        if not (self.named if self.focus.functions else self.holders):
+            return {*kinds}
+        # A function that holds a site is needed for what it hands to that, not for what it calls.
+        roots = {target for holder in self.holders for target in self.addresses.after[holder]}
+        roots |= self.enzymes | self.marked | self.named
+        roots |= {symbol for symbol, kind in kinds.items() if kind in (Kind.ALIAS, Kind.IFUNC)}
+        if self.focus.callers:
+            roots |= uses.backward(self.holders)
+            roots |= {self.symbols[name] for name in _START_UP if name in self.symbols}
+        whole = uses.forward(roots) & kinds.keys()
+        kept = whole | self.holders | uses.backward(filter(self._is_shared, whole))
+        used = (target for symbol in kept for target in uses.after[symbol])
+        variables = (each for each in used if kinds.get(each) == Kind.VARIABLE)
+        return kept | closure(variables, uses.after.__getitem__)
 
-    def reached(starts: set[str]) -> set[str]:
-        return closure(starts, lambda name: (target for target, _ in uses.get(name, ())))
+    def _is_shared(self, symbol: int) -> bool:
+        """What other functions do with this variable matters. A visible one is taken to be used."""
+        api = self.native.api
+        if self.kinds[symbol] != Kind.VARIABLE or api.IsGlobalConstant(symbol):
+            return False
+        return self.focus.callers or api.GetLinkage(symbol) in (Linkage.internal, Linkage.private)
 
-    # A function that holds a site is needed for what it hands to that, and not for what it calls.
-    roots = {target for name in holders for target, call in uses[name] if not call}
-    roots |= own | {*named} | {_plain(name) for name, _ in _USE.findall(rest)}
-    roots |= {name for name, m in found.items() if "enzyme" in (m["header"] or m[0])}
-    if focus.callers:
-        roots |= closure(holders, users.__getitem__) | {*_START_UP}
-    whole = reached(roots) & found.keys()
-    variables = {name for name in whole if _is_shared(found[name], focus)}
-    kept = whole | holders | closure(variables, users.__getitem__)
-    kept |= reached(
-        {t for name in kept for t, call in uses[name] if t in found and found[t]["global"]}
-    )
-    wanted = {target for name in kept for target, _ in uses.get(name, ())}
-    gone = {name: match for name, match in found.items() if name not in kept}
-    # That the module was optimized shows in such a header.
-    wanted.update([name for name, m in gone.items() if "local_unnamed" in (m["header"] or "")][:1])
-    return Unreached(
-        [(match.start() + 1, match.end()) for match in gone.values()],
-        [_declaration(match["header"]) for name, match in gone.items() if name in wanted],
-    )
-
-
-def _plain(name: str) -> str:
-    return unquote(name) if name[0] == '"' else name
-
-
-def _is_shared(match: re.Match[str], focus: Focus) -> bool:
-    """What other functions do with this variable matters. A visible one is taken to be used."""
-    words = match[0].partition(" = ")[2].split(maxsplit=6)[:6] if match["global"] else []
-    return "global" in words and (focus.callers or words[0] in ("internal", "private"))
-
-
-def _declaration(header: str) -> str:
-    tail = re.search(r" (?:section|comdat|align \d+ |personality|gc|!\w+ !\d|\{$)[^()]*$", header)
-    return _LINKAGE.sub("declare", header[: tail.start()] if tail else header, count=1)
+    def prune(self) -> None:
+        """What is not `kept` is deleted or, if something still uses it, only declared."""
+        api, kept = self.native.api, self.kept()
+        gone = [symbol for symbol in self.kinds if symbol not in kept]
+        # The C API cannot delete a body, but a pass does so for one linkage.
+        for symbol in self.kinds if gone else ():
+            if symbol not in kept and not api.IsDeclaration(symbol):
+                api.SetLinkage(symbol, Linkage.available_externally)
+                api.SetComdat(symbol, None)
+            elif api.GetLinkage(symbol) == Linkage.available_externally:
+                api.SetLinkage(symbol, Linkage.linkonce_odr)
+        if gone:
+            self.native.run("elim-avail-extern")
+        for symbol in gone:
+            if not api.GetFirstUse(symbol):
+                is_function = self.kinds[symbol] == Kind.FUNCTION
+                (api.DeleteFunction if is_function else api.DeleteGlobal)(symbol)

@@ -5,70 +5,64 @@ Variables are promoted, and C++'s inline functions are inlined. What Enzyme read
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
+from itertools import islice
 
-from pydatalog_ir.edits import Edit
-from pydatalog_ir.llvm.assembly import GLOBAL, Assembly, Definition, unquote
-from pydatalog_ir.reader.source import Focus
-from pydatalog_ir.spelling import matching
+from pydatalog_ir.llvm.library import FUNCTION, Kind, Linkage
+from pydatalog_ir.llvm.native import Native
+from pydatalog_ir.llvm.reach import Reach
 
 INSTRUCTIONS = 20_000
 """A module is large if its sites can reach more than this."""
 _EACH = "sroa,early-cse,simplifycfg,loop(loop-rotate),instsimplify,simplifycfg"
-OPTIONS = [
-    f"-passes=function(mem2reg),cgscc(inline,function({_EACH}))",
-    "-disable-verify",
-    "-preserve-bc-uselistorder=false",
-]
-"""For `opt`. Loops are rotated, since that is how the rules find their induction variables."""
-
-_BARRIER = re.compile(r"\b(?:noinline|optnone)\b")
-_BEFORE_ATTRIBUTES = re.compile(r"\s*\)(?:\s*unnamed_addr|\s*addrspace\(\d+\))*")
+_PASSES = f"function(mem2reg),cgscc(inline,function({_EACH}))"
+"""Loops are rotated, since that is how the rules find their induction variables."""
 
 
-def is_worthwhile(assembly: Assembly, focus: Focus) -> bool:
-    """`tune` puts its marks on the user's own instructions, and so needs them all."""
-    size = sum(len(each.instructions) for each in assembly.definitions.values())
-    if focus.callers or size <= INSTRUCTIONS:
+def is_worthwhile(native: Native) -> bool:
+    api, optnone = native.api, native.attribute_kind("optnone")
+    functions = native.functions()
+    if not any(api.GetEnumAttributeAtIndex(each, FUNCTION, optnone) for each in functions):
         return False
-    return " optnone " in assembly.code and " local_unnamed_addr " not in assembly.code
+    blocks = (block for function in functions for block in native.blocks(function))
+    instructions = (each for block in blocks for each in native.in_block(block))
+    return any(islice(instructions, INSTRUCTIONS, None))
 
 
-def permissions(assembly: Assembly, focus: Focus) -> Iterator[Edit]:
-    """Takes `noinline` and `optnone` from all functions, and gives them to those that need them."""
-    code = assembly.code
-    for span in assembly.groups.values():
-        yield from (Edit(*word.span()) for word in _BARRIER.finditer(code, *span))
-        end = code.rfind("}", *span)
-        yield from [Edit(end, end, '"simplified" ')] * (end >= 0)  # No group may be empty.
-    frozen = {*_enzymes_own(assembly, assembly.groups_with("enzyme"))}
-    named = matching(focus.function, assembly.definitions) if focus.function is not None else []
-    for each in assembly.definitions.values():
-        kept = each.name in frozen or each.name in named or not _is_inline(assembly, each)
-        if each.instructions and kept:
-            found = _BEFORE_ATTRIBUTES.match(code, each.parameters[-1][1])
-            end = found.end() if found else each.header_end
-            yield Edit(end, end, " noinline" + " optnone" * (each.name in frozen))
+def simplify(reach: Reach) -> dict[int, str]:
+    """Instructions are first numbered, as the lines of new debug info, which the passes carry on.
+
+    Gives the function that starts at each number.
+    """
+    native, api = reach.native, reach.native.api
+    bodies = [function for function in native.functions() if not api.IsDeclaration(function)]
+    frozen = _enzymes_own(reach)
+    for function in bodies:
+        kept = function in frozen or function in reach.named or not _is_inline(native, function)
+        native.set_attribute(function, "noinline", kept)
+        native.set_attribute(function, "optnone", function in frozen)
+    linkages = {function: api.GetLinkage(function) for function in bodies}
+    for function in bodies:  # `debugify` passes over a function that the linker may replace.
+        api.SetLinkage(function, Linkage.external)
+    api.set_option("-debugify-level=locations")
+    native.run("debugify")
+    for function, linkage in linkages.items():
+        api.SetLinkage(function, linkage)
+    starts = {api.DISubprogramGetLine(api.GetSubprogram(f)): native.name(f) for f in bodies}
+    native.run(_PASSES)
+    return starts
 
 
-def _is_inline(assembly: Assembly, function: Definition) -> bool:
+def _is_inline(native: Native, function: int) -> bool:
     """A C function may have a rule in Enzyme, by its name."""
-    odr = assembly.code.startswith("define linkonce_odr ", function.start)
-    return odr and function.name.startswith("_Z")
+    odr = native.api.GetLinkage(function) == Linkage.linkonce_odr
+    return odr and native.name(function).startswith("_Z")
 
 
-def _enzymes_own(assembly: Assembly, marked_groups: set[str]) -> Iterator[str]:
+def _enzymes_own(reach: Reach) -> set[int]:
     """What holds a site, has a mark, or is named by a registration or an annotation."""
-    text, code = assembly.text, assembly.code
-    for each in assembly.definitions.values():
-        groups = re.findall(r"#\d+", code[each.start : each.end]) if marked_groups else ()
-        speaks = text.find("enzyme", each.start, each.end) >= 0 or marked_groups.intersection(
-            groups
-        )
-        if speaks or each.name == "llvm.global.annotations":
-            yield each.name
-            rules = not each.instructions or text.find("function_like", each.start, each.end) >= 0
-            if rules or marked_groups.intersection(groups):
-                uses = GLOBAL.finditer(code, each.start, each.end)
-                yield from (unquote(assembly.written(use, 1)) for use in uses)
+    after, before = reach.uses.after, reach.uses.before
+    likes = (symbol for name, symbol in reach.symbols.items() if "function_like" in name)
+    naming = {each for each in reach.enzymes if reach.kinds[each] == Kind.VARIABLE}
+    naming |= {user for symbol in likes for user in before[symbol]}
+    named = {target for each in naming for target in after[each]}
+    return reach.enzymes | reach.holders | reach.marked | named

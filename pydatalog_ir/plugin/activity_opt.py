@@ -29,11 +29,12 @@ from xdsl.traits import SymbolTable
 from xdsl.utils.exceptions import PassFailedException
 
 from pydatalog_ir.errors import InputError
+from pydatalog_ir.ir import Source, layout_of
+from pydatalog_ir.mlir.source import MlirSource
+from pydatalog_ir.mlir.zeros import zero_of
 from pydatalog_ir.plugin.dialect import ActivityAttr
-from pydatalog_ir.reader import Source, layout_of
 from pydatalog_ir.rewriter.pattern import DemoteSite, Demotion
 from pydatalog_ir.sites import MODES, Site
-from pydatalog_ir.sites.zeros import zero_of
 from pydatalog_ir.solving import Options, Problem, settle
 from pydatalog_ir.tuning.marks import MARKS, root_copies
 from pydatalog_ir.tuning.solving import Tuned
@@ -84,7 +85,7 @@ class ActivityTune(ModulePass):
 def _problem(module: ModuleOp, name: str, options: Options) -> Iterator[Problem]:
     stream = StringIO()
     Printer(stream, print_generic_format=True).print_op(module)
-    source = Source(stream.getvalue(), name)
+    source = MlirSource(stream.getvalue(), name)
     try:
         yield Problem.of(source, options)
     except InputError as error:

@@ -35,6 +35,7 @@ class Findings:
             self._bounds[site, slot].append(bound)
         self._mixed = {site for (site,) in outcome.solution["needs_runtime_activity"]}
         self.sites = [self._site(number) for number in range(len(outcome.after))]
+        self.listed = self.sites[: len(self.problem.listed)]
 
     def _site(self, number: int) -> SiteReport:
         site, verdicts = self.problem.sites[number], []
@@ -57,7 +58,7 @@ class Findings:
             self.names.debug.origin(site.op),
             verdicts[: len(site.args)],
             verdicts[len(site.args) :],
-            number in self._mixed,
+            not self._mixed.isdisjoint(self.problem.copies(number)),
         )
 
 
@@ -68,7 +69,7 @@ def build_report(file: str, outcomes: Iterable[Outcome]) -> Report:
 def report_of(file: str, modules: Iterable[Findings]) -> Report:
     report = Report(file, [], [])
     for findings in modules:
-        report.sites.extend(findings.sites)
+        report.sites.extend(findings.listed)
         report.warnings.extend(warning.diagnostic for warning in findings.warnings)
     return report
 

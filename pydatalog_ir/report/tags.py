@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pydatalog_ir.reader import TextOp, Value, syntax
-from pydatalog_ir.reader.symbols import signature
+from pydatalog_ir.ir import Op, Value
+from pydatalog_ir.ir.symbols import signature
+from pydatalog_ir.mlir.attributes import TextOp
 from pydatalog_ir.sites import Site
 from pydatalog_ir.solving import Problem, settle
+from pydatalog_ir.words import excerpt
 
 
 def tag_listing(problem: Problem) -> Iterator[str]:
@@ -39,11 +41,11 @@ def _argument_tags(site: Site, problem: Problem) -> Iterator[tuple[int, str]]:
                 yield position, marks["enzyme.tag"]
 
 
-def _op_tags(site: Site, problem: Problem) -> Iterator[tuple[TextOp, str]]:
+def _op_tags(site: Site, problem: Problem) -> Iterator[tuple[Op, str]]:
     """An op comes after the ops in its regions, as in Enzyme's walk."""
     for op in site.callee.walk(region_first=True):
         if isinstance(op, TextOp) and op is not site.callee and "tag" in op.form.text:
             with problem.module.blaming(op):
                 tag = op.form.attributes.get("tag")
             if tag is not None:
-                yield op, syntax.excerpt(tag, 200)
+                yield op, excerpt(tag, 200)

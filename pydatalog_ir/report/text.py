@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from pydatalog_ir.reader.syntax import excerpt
 from pydatalog_ir.report.build import Findings
 from pydatalog_ir.report.debuginfo import DebugInfo
 from pydatalog_ir.report.model import Place, SiteReport
@@ -14,7 +13,7 @@ from pydatalog_ir.report.wording import Names, listing, mark
 from pydatalog_ir.sites import Site, functions_with_bodies
 from pydatalog_ir.solving import Options, Problem
 from pydatalog_ir.spelling import demangled
-from pydatalog_ir.words import plural
+from pydatalog_ir.words import excerpt, plural
 
 
 def totals(options: Options) -> tuple[str, ...]:
@@ -27,8 +26,8 @@ def report_lines(file: str, modules: Sequence[Findings]) -> Iterator[str]:
         yield f"{file}: there is no autodiff site"
         yield f"  help: {no_site_help(each.problem for each in modules)}"
         return
-    count = sum(len(findings.sites) for findings in modules)
-    pairs = ((f, *pair) for f in modules for pair in zip(f.problem.sites, f.sites, strict=True))
+    count = sum(len(findings.listed) for findings in modules)
+    pairs = ((f, *pair) for f in modules for pair in zip(f.problem.sites, f.listed, strict=False))
     for number, (findings, site, report) in enumerate(pairs):
         yield from _site_lines(site, report, findings.names, f"site {number}, " * (count > 1))
         yield ""
@@ -39,12 +38,9 @@ def report_lines(file: str, modules: Sequence[Findings]) -> Iterator[str]:
     yield from savings(modules)
     source = modules[0].problem.module.source
     before, after = source.arguments
-    if source.original is not source.text and "!DISubprogram" not in source.original:
-        yield "There is no debug info. Compile with -g for your own names and lines."
-    if source.simplified:
-        yield "LLVM has simplified this large unoptimized module, which may hide mixed activity."
+    yield from source.remarks()
     yield f"To see why: analyze why {before} SLOT{' --site N' * (count > 1)}{after}"
-    if not source.root and any(f.outcome.solution.get("tunable") for f in modules):
+    if not source.roots and any(f.outcome.solution.get("tunable") for f in modules):
         command = f"analyze tune {before}{after}"
         yield f"Enzyme may record loads for fear of aliases. To find out: {command}"
 
@@ -129,7 +125,7 @@ def savings(modules: Sequence[Findings]) -> list[str]:
     dropped: Counter[str] = Counter()
     active = total = 0
     for findings in modules:
-        for site in findings.sites:
+        for site in findings.listed:
             dropped.update(_dropped(site))
         solution = findings.outcome.solution
         if "active_op" not in solution:

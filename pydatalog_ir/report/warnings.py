@@ -7,12 +7,11 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from pydatalog_ir.graphs import closure
-from pydatalog_ir.reader import TextOp, layout_of
-from pydatalog_ir.reader.syntax import excerpt
+from pydatalog_ir.ir import Op, layout_of
 from pydatalog_ir.report.model import Diagnostic
 from pydatalog_ir.report.wording import Names, give_shadow, listing, mark, model_lines
 from pydatalog_ir.solving import Outcome
-from pydatalog_ir.words import plural
+from pydatalog_ir.words import excerpt, plural
 
 SUMMARIES = {
     "active-into-const": "A derivative is written to memory that has no shadow, and is lost.",
@@ -48,7 +47,7 @@ class Cause(NamedTuple):
 
 class Located(NamedTuple):
     diagnostic: Diagnostic
-    op: TextOp
+    op: Op
     cause: Cause
 
 
@@ -79,7 +78,9 @@ def warnings_of(outcome: Outcome, names: Names) -> list[Located]:
         origin = names.debug.origin(op)
         diagnostic = Diagnostic(cause.code, message, line, column, origin, notes, help)
         found.append(Located(diagnostic, op, cause))
-    return sorted(found, key=lambda w: (w.diagnostic.line, w.diagnostic.message, w.cause))
+    found.sort(key=lambda w: (w.diagnostic.line, w.diagnostic.message, w.cause))
+    # Each configuration of a program may give the same warning.
+    return [*{repr(warning.diagnostic): warning for warning in found}.values()]
 
 
 def _causes(outcome: Outcome) -> Iterator[Cause]:
@@ -91,7 +92,8 @@ def _causes(outcome: Outcome) -> Iterator[Cause]:
         groups[code, subject, callee].append((op < 0, op, site))
     for (code, subject, _), places in groups.items():
         places.sort()
-        sites = dict.fromkeys(site for _, _, site in places if site >= 0)
+        copied = ((site, outcome.problem.sites[site].copy_of) for _, _, site in places if site >= 0)
+        sites = dict.fromkeys(site if first is None else first for site, first in copied)
         yield Cause(code, subject, [*sites], sorted({op for _, op, _ in places if op >= 0}))
 
 
@@ -228,7 +230,7 @@ def _zero_derivative(cause: Cause, names: Names) -> _Words:
     else:
         message = f"the tangent of {name} of {names.callee(site)} is always zero"
         note = f"{name} depends on no marked argument"
-    which = f" --site {cause.sites[0]}" if len(names.problem.sites) > 1 else ""
+    which = f" --site {cause.sites[0]}" if len(names.problem.listed) > 1 else ""
     help = f"`analyze why FILE {cause.subject}{which}` shows where the derivative stops"
     return _Words(message, [note, *notes], help)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pydatalog_ir.reader import TextOp, Value
+from pydatalog_ir.ir import Op, Value
 from pydatalog_ir.report.debuginfo import DebugInfo
 from pydatalog_ir.sites import Site
 from pydatalog_ir.sites.markers import marker_for
@@ -47,7 +47,7 @@ class Names:
         name = subject if value is None else self.debug.name(value)
         return subject if name in ("%_", f"%{subject}") else name
 
-    def line(self, op: TextOp) -> str:
+    def line(self, op: Op) -> str:
         """`line 12`, or the place in the user's program."""
         if origin := self.debug.shown_at(op):
             return f"{origin.file}:{origin.line}"

@@ -8,52 +8,54 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from typing import Generic, TypeVar
 
-from pydatalog_ir.reader import Module, layout_of
-from pydatalog_ir.reader.symbols import signature
-from pydatalog_ir.reader.types import Layout
+from pydatalog_ir.ir import Module, layout_of
+from pydatalog_ir.ir.symbols import signature
+from pydatalog_ir.ir.types import Layout
 from pydatalog_ir.sites import Site
 from pydatalog_ir.sites.markers import RETURNS, marker_for
 
 Operand = int | str
 """The number of one of the old call's operands, or the name of a marker or a function."""
+V = TypeVar("V")
 
 
-class CallWriter(ABC):
-    """Spells the code that replaces one call. A method that gives a value gives its name."""
+class CallWriter(ABC, Generic[V]):
+    """Makes the code that replaces one call. `V` is how it refers to a value."""
 
     @abstractmethod
     def set_operands(self, operands: Sequence[Operand]) -> None:
         """Keep the call, its callee and its result."""
 
     @abstractmethod
-    def call(self, operands: Sequence[Operand], type: Layout | None) -> str:
+    def call(self, operands: Sequence[Operand], type: Layout | None) -> V:
         """Call a new declaration of the same entry point, which has this result."""
 
     @abstractmethod
-    def zero(self, type: Layout) -> str: ...
+    def zero(self, type: Layout) -> V: ...
 
     @abstractmethod
-    def extract(self, whole: str, type: Layout, index: int) -> str: ...
+    def extract(self, whole: V, type: Layout, index: int) -> V: ...
 
     @abstractmethod
-    def insert(self, whole: str, type: Layout, index: int, member: str) -> str: ...
+    def insert(self, whole: V, type: Layout, index: int, member: V) -> V: ...
 
     @abstractmethod
-    def store_result(self, value: str, type: Layout) -> None:
+    def store_result(self, value: V, type: Layout) -> None:
         """Store to the memory that the old call returned its result in."""
 
     @abstractmethod
-    def cast(self, value: str, type: Layout, to: Layout) -> str:
+    def cast(self, value: V, type: Layout, to: Layout) -> V:
         """The same bytes with another type."""
 
     @abstractmethod
-    def finish(self, result: str | None, type: Layout | None) -> None:
+    def finish(self, result: V | None, type: Layout | None) -> None:
         """Put the code in the old call's place, with `result` under the old result's name."""
 
 
 def rewrite_call(
-    before: Site, after: Site, module: Module, writer: CallWriter, function: str | None = None
+    before: Site, after: Site, module: Module, writer: CallWriter[V], function: str | None = None
 ) -> None:
     """`function` is differentiated in place of the site's own."""
     call = before.call
@@ -77,7 +79,7 @@ def rewrite_call(
         value = writer.zero(type)
     else:
         returned = _whole(new, after, module)
-        result, type = writer.call(operands, returned), _struct(old, module)
+        result, type = writer.call(operands, returned), module.types.struct([*old.values()])
         if declared and len(declared.fields) == len(old) and _has_fields(declared, old):
             type = declared
         value = writer.zero(type)
@@ -137,20 +139,15 @@ def _parts(site: Site, module: Module) -> dict[str, Layout]:
     wanted = ("arg", "active") if site.mode == "reverse" else ("ret", "dup")
     for name, slot in site.slots():
         if (name[:3], slot.activity) == wanted and call.half != "first":
-            batch = f"!llvm.array<{call.width} x {slot.type.text}>"
-            parts[name] = module.types.parse(batch) if call.width > 1 else slot.type
+            parts[name] = module.types.array(call.width, slot.type) if call.width > 1 else slot.type
     return parts
-
-
-def _struct(parts: dict[str, Layout], module: Module) -> Layout:
-    return module.types.parse(f"!llvm.struct<({', '.join(t.text for t in parts.values())})>")
 
 
 def _whole(parts: dict[str, Layout], site: Site, module: Module) -> Layout:
     """In forward mode, one part is returned bare."""
     if site.mode == "forward" and len(parts) == 1:
         return next(iter(parts.values()))
-    return _struct(parts, module)
+    return module.types.struct([*parts.values()])
 
 
 def _has_fields(declared: Layout, parts: dict[str, Layout]) -> bool:

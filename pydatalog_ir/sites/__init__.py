@@ -1,9 +1,8 @@
 """The places where a derivative is asked for, checked against the functions that they name."""
 
 from pydatalog_ir.sites.calls import call_sites
-from pydatalog_ir.sites.functions import function_site, functions_with_bodies
-from pydatalog_ir.sites.model import Site, Slot
-from pydatalog_ir.sites.ops import MODES, op_sites
+from pydatalog_ir.sites.functions import function_site, functions_with_bodies, named_functions
+from pydatalog_ir.sites.model import MODES, Site, Slot
 
 __all__ = [
     "MODES",
@@ -12,5 +11,5 @@ __all__ = [
     "call_sites",
     "function_site",
     "functions_with_bodies",
-    "op_sites",
+    "named_functions",
 ]

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import cast
 
-from pydatalog_ir.reader import Module, TextOp, Value, syntax
-from pydatalog_ir.reader.symbols import signature
-from pydatalog_ir.reader.syntax import Malformed, excerpt
-from pydatalog_ir.reader.types import Layout
+from pydatalog_ir.errors import Malformed
+from pydatalog_ir.ir import Module, Op, Value
+from pydatalog_ir.ir.symbols import signature
+from pydatalog_ir.ir.types import Layout
 from pydatalog_ir.sites.markers import Operands
-from pydatalog_ir.sites.model import Call, Mode, Site
-from pydatalog_ir.sites.ops import make_slots
+from pydatalog_ir.sites.model import Call, Mode, Site, make_slots
 from pydatalog_ir.sites.origins import Origins
+from pydatalog_ir.words import excerpt
 
 _ENTRIES: dict[str, tuple[Mode, str]] = {
     "__enzyme_autodiff": ("reverse", ""),
@@ -23,9 +23,6 @@ _ENTRIES: dict[str, tuple[Mode, str]] = {
 }
 """A part of each function's name, its mode, and which half of a split pass it is."""
 _CALLS = ("llvm.call", "llvm.invoke", "func.call")
-
-NO_FLOATS = "pointers_without_floats"
-"""A function's list of parameters (-1: its result) that were typed pointers, such as `i32*`."""
 
 
 def call_sites(module: Module) -> list[Site]:
@@ -38,7 +35,7 @@ def call_sites(module: Module) -> list[Site]:
     return sites
 
 
-def enzyme_calls(module: Module, stem: str) -> Iterator[tuple[TextOp, str, list[Value]]]:
+def enzyme_calls(module: Module, stem: str) -> Iterator[tuple[Op, str, list[Value]]]:
     """Each call of a function with `stem` in its name, that name, and the call's arguments."""
     for op in module.enzyme_ops:
         with module.blaming(op):
@@ -47,22 +44,22 @@ def enzyme_calls(module: Module, stem: str) -> Iterator[tuple[TextOp, str, list[
             yield from ((call, name, operands) for call, operands in _calls_through(op))
 
 
-def _calls_through(op: TextOp) -> list[tuple[TextOp, list[Value]]]:
+def _calls_through(op: Op) -> list[tuple[Op, list[Value]]]:
     """The calls of the function that `op` names. One with another signature goes by address."""
     if op.name in _CALLS:
         return [(op, _arguments(op))]
     uses = [use for result in op.results for use in result.uses if use.index == 0]
-    users = [cast(TextOp, use.operation) for use in uses if use.operation.name in _CALLS]
+    users = [cast(Op, use.operation) for use in uses if use.operation.name in _CALLS]
     return [(call, _arguments(call)[1:]) for call in users if not call.form.symbol]
 
 
-def _arguments(call: TextOp) -> list[Value]:
+def _arguments(call: Op) -> list[Value]:
     forwarded = sum(len(target.args) for target in call.successors)
     return list(call.operands)[: len(call.operands) - forwarded]
 
 
-def _sites(op: TextOp, call: Call, mode: Mode, origins: Origins) -> list[Site]:
-    call = call._replace(returns_in_memory="llvm.sret" in op.form.text)
+def _sites(op: Op, call: Call, mode: Mode, origins: Origins) -> list[Site]:
+    call = call._replace(returns_in_memory="sret" in op.form.flags)
     given = call.operands[call.returns_in_memory :][:1]
     if not (callees := origins.functions(given[0]) if given else []):
         raise Malformed(
@@ -73,12 +70,10 @@ def _sites(op: TextOp, call: Call, mode: Mode, origins: Origins) -> list[Site]:
     return [_site(op, call, callee, mode, origins) for callee in callees]
 
 
-def _site(op: TextOp, call: Call, callee: TextOp, mode: Mode, origins: Origins) -> Site:
+def _site(op: Op, call: Call, callee: Op, mode: Mode, origins: Origins) -> Site:
     module, owner = origins.module, f"@{excerpt(callee.form.defines or '')}"
-    parameters, results, _, attributes = signature(callee, module)
-    sret = attributes[0].get("llvm.sret") if parameters else None
+    parameters, results, _, _, sret, inert = signature(callee, module)
     reader = Operands(call.operands, 2 if call.returns_in_memory or sret else 1, owner, origins)
-    inert = syntax.integers(callee.form.attributes.get(NO_FLOATS, ""))
     args = [
         reader.argument(n, layout, "const" if n in inert else _default(layout, mode))
         for n, layout in enumerate(parameters)
@@ -88,7 +83,7 @@ def _site(op: TextOp, call: Call, callee: TextOp, mode: Mode, origins: Origins) 
     second = call.half == "second"
     call = reader.finish(call, takes_seed=second and rets == ["active"], takes_tape=second)
     if sret:
-        stored = _default(module.types.parse(sret), "forward")
+        stored = _default(sret, "forward")
         args.insert(0, "dup" if (reader.returned or stored) != "const" else "const")
     return Site(
         op,

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import deque
 
-from pydatalog_ir.reader import Value, layout_of
-from pydatalog_ir.reader.syntax import Malformed, excerpt
-from pydatalog_ir.reader.types import UNKNOWN, Layout
+from pydatalog_ir.errors import Malformed
+from pydatalog_ir.ir import Value, layout_of
+from pydatalog_ir.ir.types import UNKNOWN, Layout
 from pydatalog_ir.sites.model import Argument, Call
 from pydatalog_ir.sites.origins import Origins
-from pydatalog_ir.words import plural
+from pydatalog_ir.words import excerpt, plural
 
 _ACTIVITIES = {
     "enzyme_const": "const",

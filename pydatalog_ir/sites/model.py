@@ -2,15 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import count
 from typing import Literal, NamedTuple
 
-from pydatalog_ir.reader import TextOp, Value
-from pydatalog_ir.reader.types import Layout
+from pydatalog_ir.errors import Malformed
+from pydatalog_ir.ir import Op, Value
+from pydatalog_ir.ir.types import Layout
+from pydatalog_ir.words import excerpt, plural
 
 Mode = Literal["forward", "reverse"]
+
+MODES: dict[str, Mode] = {
+    "enzyme.autodiff": "reverse",
+    "enzyme.autodiff_region": "reverse",
+    "enzyme.fwddiff": "forward",
+    "enzyme.fwddiff_region": "forward",
+}
+"""The ops that are sites."""
 
 DEMOTED = {
     "active": "const",
@@ -36,6 +46,35 @@ class Slot(NamedTuple):
 
     activity: str
     type: Layout
+
+
+def make_slots(
+    key: str, activities: Sequence[str], types: Sequence[Layout], mode: Mode, owner: str
+) -> tuple[Slot, ...]:
+    """Pair activities with types, refusing what Enzyme cannot differentiate."""
+    noun = "result" if "ret" in key else "argument"
+    if len(activities) != len(types):
+        raise Malformed(
+            f"{key} lists {plural(len(activities), 'activity')}, "
+            f"but {owner} has {plural(len(types), noun)}",
+            f"list one for each {noun}",
+        )
+    allowed = [a for a in DEMOTED if noun == "result" or a not in ("activenoneed", "constnoneed")]
+    for index, (activity, layout) in enumerate(zip(activities, types, strict=True)):
+        subject = f"{noun} {index} of {owner}"
+        if activity not in allowed:
+            help = f"use one of {', '.join(allowed)}"
+            raise Malformed(f"{subject} cannot be {excerpt(activity)}", help)
+        if activity.startswith("active") and mode == "forward":
+            help = "forward mode passes tangents: mark it dup"
+            raise Malformed(f"{subject} cannot be active in forward mode", help)
+        if activity.startswith("active") and layout.kind == "pointer":
+            raise Malformed(
+                f"{subject} is {excerpt(layout.text, 40)}, which holds a pointer, "
+                "so it must be dup or const, not active",
+                "mark it dup: its derivative lives in shadow memory",
+            )
+    return tuple(map(Slot, activities, types))
 
 
 class Argument(NamedTuple):
@@ -75,9 +114,9 @@ class Call(NamedTuple):
 
 
 class Site(NamedTuple):
-    op: TextOp
+    op: Op
     """The op that asks for the derivative, or the function itself if the user named it."""
-    callee: TextOp
+    callee: Op
     """The function, or the op itself if its region is the body."""
     mode: Mode
     args: tuple[Slot, ...]
@@ -87,6 +126,8 @@ class Site(NamedTuple):
     call: Call | None = None
     julia: bool = False
     """The user asks for the derivative through Enzyme.jl."""
+    copy_of: int | None = None
+    """The number of the site that stands for this one, if both are one call in the source."""
 
     @property
     def callee_name(self) -> str:

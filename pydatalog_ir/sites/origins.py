@@ -8,12 +8,11 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple, cast
 
-from xdsl.ir import BlockArgument
-
-from pydatalog_ir.reader import Module, TextOp, Value, details, layout_of, name_of, syntax
-from pydatalog_ir.reader.binders import is_function
-from pydatalog_ir.reader.symbols import global_of, initial_values
-from pydatalog_ir.reader.syntax import Malformed
+from pydatalog_ir.errors import Malformed
+from pydatalog_ir.ir import Module, Op, Value, details, layout_of
+from pydatalog_ir.ir.forms import is_function
+from pydatalog_ir.ir.ops import incoming
+from pydatalog_ir.ir.symbols import global_of, initial_values
 
 _CASTS = {
     f"llvm.{name}"
@@ -56,7 +55,7 @@ class Origins:
             raise Malformed("a marker of this call is chosen at run time", help)
         return next(iter(names), None)
 
-    def functions(self, value: Value) -> list[TextOp]:
+    def functions(self, value: Value) -> list[Op]:
         """Each function that `value` may be, in file order; none if it may be anything else."""
         found = {self._addressed(origin) for origin in self._origins(value)}
         known = [op for op in found if op and is_function(op.name)]
@@ -65,12 +64,11 @@ class Origins:
     def integer(self, value: Value) -> int | None:
         found = self._origins(value)
         op = _made_by(found[0], "llvm.mlir.constant", "arith.constant") if len(found) == 1 else None
-        written = op.form.attribute("value", str).partition(":")[0] if op else ""
-        return None if "." in written else next(iter(syntax.integers(written)), None)
+        return op.form.integer if op else None
 
     def _marker_name(self, value: Value) -> str | None:
         if _made_by(value, "llvm.alloca"):  # Fortran passes a local variable by reference.
-            local = name_of(value, self.module.source)[1:]
+            local = self.module.source.name_of(value)[1:]
             return local if local.startswith("enzyme_") else None
         if (load := _made_by(value, "llvm.load")) and load.operands:
             value = load.operands[0]
@@ -103,10 +101,10 @@ class Origins:
         if self._marker_name(value):
             return None
         op = value.owner
-        if isinstance(op, TextOp) and op.name == "llvm.extractvalue" and op.operands:
+        if isinstance(op, Op) and op.name == "llvm.extractvalue" and op.operands:
             whole = op.operands[0]
             return [_Byte(whole, offset + details.member(layout_of(whole), op.form)[0])]
-        if isinstance(op, TextOp) and op.name == "llvm.load" and op.operands:
+        if isinstance(op, Op) and op.name == "llvm.load" and op.operands:
             self._scan(op)
             if address := self._local_address(op.operands[0]):
                 return [address.plus(offset)]
@@ -115,8 +113,8 @@ class Origins:
 
     def _copied_from(self, value: Value) -> list[Value] | None:
         owner = value.owner
-        if not isinstance(owner, TextOp):
-            return _incoming(value)
+        if not isinstance(owner, Op):
+            return incoming(value)
         if owner.name in _CASTS or owner.name in _UNDEFINED:
             return list(owner.operands)
         if owner.name == "llvm.select":
@@ -127,7 +125,7 @@ class Origins:
         values = _initial(held, "llvm.mlir.global")
         return values if held and values and global_of(held, self.module).constant else None
 
-    def _addressed(self, value: Value) -> TextOp | None:
+    def _addressed(self, value: Value) -> Op | None:
         address = _made_by(value, *_ADDRESSES)
         return address and self.module.lookup(address, address.form.symbol)
 
@@ -139,7 +137,7 @@ class Origins:
             op = None if byte.stored else _made_by(byte.value, "llvm.alloca", "llvm.getelementptr")
             if op and op.name == "llvm.alloca":
                 return _Byte(byte.value, distance, stored=True)
-            if op and (step := details.constant_offset(op, self.module)) is not None:
+            if op and (step := details.constant_offset(op)) is not None:
                 byte, distance = _Byte(op.operands[0]), distance + step
             elif len(sources := self._shallow_sources(byte)) == 1:
                 byte = sources[0]
@@ -150,19 +148,19 @@ class Origins:
         crowded = byte.stored and len(self._writes[byte.value]) > _MOST_WRITES
         return [] if crowded else self._sources(byte) or []
 
-    def _scan(self, inner: TextOp) -> None:
+    def _scan(self, inner: Op) -> None:
         """Note, in order, all that the function around `inner` puts in its local variables."""
         region = inner.parent_region()
         if region is None or id(region) in self._scanned:
             return
         self._scanned.add(id(region))
-        for op in cast("list[TextOp]", list(region.walk())):
+        for op in cast("list[Op]", list(region.walk())):
             operands = list(op.operands)
             if op.name == "llvm.store" and len(operands) == 2:
                 self._write(operands[1], layout_of(operands[0]).size, _Byte(operands[0]))
             elif op.name == "llvm.intr.memcpy" and len(operands) == 3:
                 source = self._local_address(operands[1]) or _Byte(operands[1], stored=True)
-                size = details.literal_of(operands[2], self.module)
+                size = details.literal_of(operands[2])
                 self._write(operands[0], size, source)
             elif op.name in ("llvm.call", "llvm.invoke") and not op.form.for_enzyme:
                 for operand in operands:
@@ -176,23 +174,10 @@ class Origins:
                 self._escaped.add(target.value)
 
 
-def _made_by(value: Value, *names: str) -> TextOp | None:
+def _made_by(value: Value, *names: str) -> Op | None:
     owner = value.owner
-    return owner if isinstance(owner, TextOp) and owner.name in names else None
+    return owner if isinstance(owner, Op) and owner.name in names else None
 
 
-def _initial(symbol: TextOp | None, kind: str) -> list[Value] | None:
+def _initial(symbol: Op | None, kind: str) -> list[Value] | None:
     return initial_values(symbol) if symbol and symbol.name == kind and symbol.regions else None
-
-
-def _incoming(argument: Value) -> list[Value] | None:
-    """What the branches to a block pass for one of its arguments."""
-    assert isinstance(argument, BlockArgument)
-    passed = []
-    for use in argument.block.uses:
-        branch = use.operation
-        after = sum(len(target.args) for target in branch.successors[use.index :])
-        if after > len(branch.operands):
-            return None
-        passed.append(branch.operands[argument.index - after])
-    return passed or None

@@ -9,10 +9,17 @@ from pydatalog_ir import datalog
 from pydatalog_ir.datalog import Solution
 from pydatalog_ir.datalog.solution import ClauseProfile, OverBudgetError, Proofs, TooManyRowsError
 from pydatalog_ir.facts import Extractor, Facts
-from pydatalog_ir.reader import Module, Source, read
+from pydatalog_ir.ir import Module, Source
 from pydatalog_ir.rulesets.loading import extended_rules, load_rules
 from pydatalog_ir.rulesets.models import check_arities, check_models
-from pydatalog_ir.sites import Site, call_sites, function_site, functions_with_bodies, op_sites
+from pydatalog_ir.sites import (
+    Site,
+    call_sites,
+    function_site,
+    functions_with_bodies,
+    named_functions,
+)
+from pydatalog_ir.sites.copies import with_copies_last
 from pydatalog_ir.solving import engines
 from pydatalog_ir.solving.options import Options
 from pydatalog_ir.solving.retreats import Retreats
@@ -24,6 +31,8 @@ class Problem:
         self.module = module
         self.sites = sites
         """What is analyzed."""
+        self.listed = range(sum(site.copy_of is None for site in sites))
+        """The numbers of the sites that the user is told of. The others are copies of those."""
         self.site_ops = site_ops
         """The module's own sites. They differ from `sites` when the user names a function."""
         self.options = options
@@ -39,15 +48,21 @@ class Problem:
         cls, source: Source | Module, options: Options, *, every_function: bool = False
     ) -> Problem:
         """With `every_function`, each function of a module with no site is taken as one."""
-        module = read(source) if isinstance(source, Source) else source
-        sites = own = sorted(op_sites(module) + call_sites(module), key=lambda s: s.op.start)
+        module = source.read() if isinstance(source, Source) else source
+        sites = own = sorted(module.site_ops() + call_sites(module), key=lambda s: s.op.start)
         if options.function is not None:
             sites = [
-                function_site(module, options.function, options.activity, options.ret_activity)
+                function_site(module, op, options.activity, options.ret_activity, options.function)
+                for op in named_functions(module, options.function)
             ]
         elif every_function and not own:
             sites = [function_site(module, function) for function in functions_with_bodies(module)]
-        return cls(module, sites, own, options)
+        return cls(module, with_copies_last(sites, module), own, options)
+
+    def copies(self, number: int) -> list[int]:
+        """A listed site and its copies."""
+        others = range(len(self.listed), len(self.sites))
+        return [number, *(n for n in others if self.sites[n].copy_of == number)]
 
     @cached_property
     @phase("extracting facts")
@@ -111,7 +126,8 @@ def problems(
     source: Source, options: Options, *, every_function: bool = False
 ) -> Iterator[Problem]:
     """One problem, or one for each piece of a split file that has the function asked for."""
-    modules: Iterable[Module] = map(read, source.split() if options.split_input_file else [source])
+    pieces = source.split() if options.split_input_file else [source]
+    modules: Iterable[Module] = (piece.read() for piece in pieces)
     if options.function is not None:
         name, modules = options.function.removeprefix("@"), list(modules)
         modules = [m for m in modules if any(name == n for _, n in m.symbols)] or modules[:1]

@@ -11,7 +11,7 @@ from pydatalog_ir.explain.answer import Answer, Found
 from pydatalog_ir.explain.goals import Goal
 from pydatalog_ir.explain.paths import Step
 from pydatalog_ir.explain.subjects import function_of
-from pydatalog_ir.reader import TextOp
+from pydatalog_ir.ir import Op
 from pydatalog_ir.report.wording import Names, listing
 from pydatalog_ir.tuning.loops import call_depths
 from pydatalog_ir.tuning.marks import MARKS, copies_for
@@ -74,7 +74,7 @@ class Items:
         listed = sorted(by_line.values(), key=lambda item: kinds.index(item.kind))
         return [*self._slots(), *self._apart(), *listed]
 
-    def _has_line(self, op: TextOp) -> bool:
+    def _has_line(self, op: Op) -> bool:
         """Among lines of the user's program, a load that the compiler moved has none to show."""
         return bool(self.names.debug.origin(op)) or not self.names.debug.origin(function_of(op))
 

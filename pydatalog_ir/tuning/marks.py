@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 
 from pydatalog_ir.graphs import closure
-from pydatalog_ir.reader import TextOp
-from pydatalog_ir.rewriter.copies import Copy, Scopes
+from pydatalog_ir.ir import Op
+from pydatalog_ir.rewriter.change import Copy, Scopes
 from pydatalog_ir.tuning.solving import Tuned
 
 MARKS = (
@@ -36,8 +36,7 @@ def copies_for(tuned: Tuned, site: int) -> dict[str, Copy]:
     for (op,) in tuned.rows("reloadable", site):
         copy(homes[op]).reloadable.add(facts.ops[op])
     # With `noalias`, LLVM makes a memcpy of a loop, and Enzyme needs TBAA to tell what that copies.
-    source = facts.module.source
-    typed = source.original is source.text or "!tbaa" in source.original
+    typed = facts.module.tells_copied_types
     for function, position in tuned.rows("sole_pointer", site) if typed else ():
         copy(function).noalias.add(position)
     for function, scopes in _scopes(tuned, site).items():
@@ -51,7 +50,7 @@ def copies_for(tuned: Tuned, site: int) -> dict[str, Copy]:
     return copies
 
 
-def _scopes(tuned: Tuned, site: int) -> dict[str, dict[TextOp, Scopes]]:
+def _scopes(tuned: Tuned, site: int) -> dict[str, dict[Op, Scopes]]:
     accesses: defaultdict[str, defaultdict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
     for op, scope in tuned.rows("in_scope", site) if tuned.rows("writes_given", site) else ():
         accesses[tuned.homes[op]][op].add(scope)

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from pydatalog_ir.explain.answer import Found
-from pydatalog_ir.reader import Source
+from pydatalog_ir.ir import Source
+from pydatalog_ir.optimizing import rewritten
 from pydatalog_ir.report.model import Item, TunedSite, Tuning, Verdict
 from pydatalog_ir.report.wording import Names
-from pydatalog_ir.rewriter.module import rewritten
 from pydatalog_ir.solving import Options, Problem, problems
 from pydatalog_ir.tuning.items import LISTED, Items
 from pydatalog_ir.tuning.loops import loop_depths
@@ -24,7 +24,7 @@ class TunedModule:
         self.tuned = Tuned(problem, whole_program, LISTED, proofs)
         by_block = loop_depths(self.tuned.solution["jump"])
         depths = Counter({op: by_block[block] for op, _, block in problem.facts.relations["op"]})
-        numbers = range(len(problem.sites))
+        numbers = problem.listed
         self.items = [Items(self.tuned, number, self.names, depths) for number in numbers]
         self.found = [items.found() for items in self.items]
         self.sites = [self._site(number) for number in numbers]

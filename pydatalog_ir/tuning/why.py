@@ -6,9 +6,8 @@ from collections.abc import Sequence
 
 from pydatalog_ir.explain.answer import Answer
 from pydatalog_ir.explain.subjects import choose_site, choose_subject
-from pydatalog_ir.reader.syntax import excerpt
 from pydatalog_ir.tuning.report import TunedModule
-from pydatalog_ir.words import plural
+from pydatalog_ir.words import excerpt, plural
 
 
 def why_tuned(

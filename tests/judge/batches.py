@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from pydatalog_ir.llvm.tools import find
+from tests.tools import find
 
 HERE = Path(__file__).parent
 FLAGS = "-w -fopenmp -fno-math-errno -fno-vectorize -fno-slp-vectorize -fno-unroll-loops"

@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 import click
 
 from pydatalog_ir import files
+from pydatalog_ir.optimizing import rewritten
 from pydatalog_ir.report.build import WANTED, Findings
-from pydatalog_ir.rewriter.module import rewritten
 from pydatalog_ir.solving import Options, Problem, settle
 
 from . import batches

@@ -15,7 +15,6 @@ from pydatalog_ir.explain.paths import Step
 from pydatalog_ir.explain.subjects import definition
 from pydatalog_ir.explain.why import why_slot
 from pydatalog_ir.graphs import closure
-from pydatalog_ir.reader import name_of
 from pydatalog_ir.report.text import marker_changes, no_site_help, savings, totals
 from pydatalog_ir.report.wording import argument
 from pydatalog_ir.solving import Problem
@@ -56,7 +55,7 @@ class _Module:
         self.listing = Listing(self.facts, len(data["rows"]), self.first_value)
         self.pieces = Pieces(self.evidence, self.listing, data)
         self._searches = {name: self.pieces.of_all(name) for name in ("varied", "useful")}
-        self._runs = [self._functions_run(number) for number in range(len(findings.sites))]
+        self._runs = [self._functions_run(number) for number in problem.listed]
 
     def _functions_run(self, site: int) -> set[int]:
         """Each function is known by its row."""
@@ -76,7 +75,7 @@ class _Module:
         data["copies"] |= {n: last for n, last in enumerate(listed, self.first_value) if n != last}
         add_source(data, self.listing, self.debug, self.facts.values, self.first_value)
         first_site = len(data["sites"])
-        data["sites"] += map(self._site, range(len(self.findings.sites)))
+        data["sites"] += map(self._site, self.findings.problem.listed)
         for found, op, cause in self.findings.warnings:
             home = self.listing.row_of(self.listing.homes[op])
             sites = cause.sites or [n for n, run in enumerate(self._runs) if home in run]
@@ -99,7 +98,7 @@ class _Module:
         live = {facts.ops[op] for op, _, block in facts.relations["op"] if block in blocks}
         homes = self.listing.homes
         for value in facts.values:
-            op, name = definition(value), name_of(value, debug.source)
+            op, name = definition(value), debug.source.name_of(value)
             row, home = row_of(op), row_of(homes[op]) if op in live else -1
             shown = debug.variable(value)
             yield (shown, row, home, name) if shown else (name, row, home)

@@ -7,7 +7,7 @@ const code = byId("code");
 const ROW_HEIGHT = 20;
 const QUOTE_WIDTH = 88;
 const MOST_STEPS = 200;
-const TOKEN = /("(?:[^"\\]|\\.)*"|\/\/.*|%[-\p{L}\p{N}_$.]+(?:#\d+)?)/u;
+const TOKEN = /(%?"(?:[^"\\]|\\.)*"|\/\/.*|%[-\p{L}\p{N}_$.]+(?:#\d+)?)/u;
 const STATES = {
   active: "is active: it depends on an input and reaches an output",
   shadowed: "is active: it points to memory that needs a shadow",

@@ -41,8 +41,8 @@ class Pieces:
 
     def step(self, step: Step) -> list[Any]:
         """As `why` shows it. The script can quote a line of the listing by itself."""
-        row, source = self._listing.row_of(step.op), self._debug.source
-        if step.focus or self._debug.has_places or source.original is not source.text:
+        row = self._listing.row_of(step.op)
+        if step.focus or self._debug.has_places:
             return [row, *cells_of(step, self._debug)]
         return [row, step.label]
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from pydatalog_ir.explain.page.listing import Listing
 from pydatalog_ir.explain.subjects import definition
-from pydatalog_ir.reader import TextOp, Value
+from pydatalog_ir.ir import Op, Value
 from pydatalog_ir.report.debuginfo import DebugInfo
 
 _WIDTH = 600
@@ -29,10 +29,10 @@ def add_source(
     if not debug.has_places:
         return
     origins = {op: origin for op in listing.shown if (origin := debug.origin(op))}
-    functions: defaultdict[tuple[str, int], dict[TextOp, None]] = defaultdict(dict)
+    functions: defaultdict[tuple[str, int], dict[Op, None]] = defaultdict(dict)
     for op, origin in origins.items():
         functions[origin.file, origin.line][listing.homes[op]] = None
-    variables: defaultdict[tuple[TextOp, str], list[tuple[int, int]]] = defaultdict(list)
+    variables: defaultdict[tuple[Op, str], list[tuple[int, int]]] = defaultdict(list)
     for number, value in enumerate(values, first):
         if variable := debug.variable(value):
             op = definition(value)
@@ -59,12 +59,12 @@ def add_source(
 def _rows(
     file: str,
     lines: Sequence[str],
-    functions: Mapping[tuple[str, int], dict[TextOp, None]],
-    variables: Mapping[tuple[TextOp, str], list[tuple[int, int]]],
+    functions: Mapping[tuple[str, int], dict[Op, None]],
+    variables: Mapping[tuple[Op, str], list[tuple[int, int]]],
     names: Container[str],
 ) -> Iterator[list[Any]]:
     """A name stands for the last value that had it. A line with no op goes with those above it."""
-    owners: dict[TextOp, None] = {}
+    owners: dict[Op, None] = {}
     last = 0
     for number, line in enumerate(lines, 1):
         if (file, number) in functions:

@@ -1,0 +1,34 @@
+"""A module's text with new activities at its sites."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from pydatalog_ir.ir import Source
+from pydatalog_ir.rewriter.change import Change, Copy
+from pydatalog_ir.sites import Site
+from pydatalog_ir.solving import Options, Problem, problems, settle
+
+
+def optimized(source: Source, options: Options) -> str:
+    """The text of `source` with the demotions applied."""
+    require_sites(source, options)
+    return "".join(rewritten(each, settle(each).after) for each in problems(source, options))
+
+
+def require_sites(source: Source, options: Options) -> None:
+    if options.function is not None:
+        help = "leave out --function, or ask for the report alone"
+        raise source.error(0, "a function that is named by --function has no site to rewrite", help)
+    source.require_writable()
+
+
+def rewritten(problem: Problem, after: Sequence[Site], copies: Mapping[int, Copy] = {}) -> str:
+    """`copies` has, by site, the function to put in place of its own. This uses up the IR."""
+    pairs = enumerate(zip(problem.sites, after, strict=True))
+    changes = {
+        old.op: Change(old, new, copies.get(number))
+        for number, (old, new) in pairs
+        if old != new or number in copies
+    }
+    return problem.module.rewritten([*changes.values()]) if changes else problem.module.source.text
