@@ -31,4 +31,4 @@ def rewritten(problem: Problem, after: Sequence[Site], copies: Mapping[int, Copy
         for number, (old, new) in pairs
         if old != new or number in copies
     }
-    return problem.module.rewritten([*changes.values()]) if changes else problem.module.source.text
+    return problem.module.rewritten([*changes.values()])

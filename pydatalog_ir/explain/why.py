@@ -25,8 +25,10 @@ _CAUSES = {
     "budget": "the analysis is past its last budget, so nothing is proved",
     "unplaced": "no target is found for a call, so that may do anything",
     "lone half": "the other half of this split pass, or the size of its tape, is settled elsewhere",
+    "gives a shadow": "without its derivative, Enzyme would give a local buffer no shadow",
+    "optimizer": "if it were const, the optimizer would make code that Enzyme gets wrong",
     "rotated": "a recursive call swaps it with another argument, and Enzyme fails if one is const",
-    "grouped": "it is kept in the other half of this split pass, or for this call's other function",
+    "grouped": "it is kept in the other half of this split pass, or in another form of this call",
 }
 """Each cause of `kept_for`, the most telling first."""
 
@@ -88,7 +90,7 @@ def _kept(evidence: Evidence, site: int, slot: str, cause: str, stays: str) -> A
         return route.answer(f"{stays}: the derivative of {route.source()} is written to it")
     steps = [Step(what, evidence.ops[op], op) for op, what in rows]
     own = evidence.problem.sites[site]
-    if cause in ("no zero", "inlined", "budget", "lone half", "grouped", "rotated"):
+    if cause in ("no zero", "inlined", "budget", "lone half", "grouped", "rotated", "optimizer"):
         steps = [Step("site", own.op)]
     elif not steps:
         steps = [Step("declared", own.callee, focus=entry(evidence, site, slot, "").focus)]

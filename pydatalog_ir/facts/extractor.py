@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Sequence
 
 from pydatalog_ir.facts.callers import Surroundings
 from pydatalog_ir.facts.cycles import recursive_functions
@@ -15,6 +16,8 @@ from pydatalog_ir.facts.walk import Walk
 from pydatalog_ir.ir import Module
 from pydatalog_ir.sites import Site
 
+_HIDES = re.compile("inactive|allocat")
+"""With such a mark, Enzyme does not look at a function's body."""
 _MAY_REPEAT = (
     "mark",
     "property",
@@ -32,12 +35,30 @@ _MAY_REPEAT = (
 class Extractor:
     """The facts for `sites`. `site_ops` are all the module's site ops, which those may run."""
 
-    def __init__(self, module: Module, sites: list[Site], site_ops: list[Site]) -> None:
+    def __init__(
+        self, module: Module, sites: list[Site], site_ops: list[Site], after: Sequence[Site] = ()
+    ) -> None:
+        """With `after`, a site in differentiated code is stated as one in a caller is."""
         self.facts = Facts(module, sites)
         self._symbols = Symbols(self.facts, site_ops)
+        self._bind(after)
         state_sites(self.facts, [self._symbols.root(site) for site in sites])
         self._extract_pending()
         self._symbols.finish()
+
+    def _bind(self, after: Sequence[Site]) -> None:
+        self._symbols.bound_sites = {
+            id(site.op): (number, site)
+            for number, site in enumerate(after)
+            if is_bindable(self.facts.sites[number])
+        }
+
+    def continue_from(self, old: Facts, cloned: Collection[str]) -> None:
+        """Takes over what earlier rounds have settled about the same sites."""
+        self.facts.tuning = old.tuning
+        for relation in ("pattern", "applied", "withheld", "coarsened"):
+            self.facts.relations[relation] = old.relations[relation]
+        self.clone(cloned)
 
     def clone(self, functions: Collection[str]) -> None:
         """Gives each direct call of `functions`, but the first, a copy. Old names stay good."""
@@ -48,12 +69,7 @@ class Extractor:
         """Adds the code around the sites, whose activities are now those of `after`."""
         facts, symbols, rows = self.facts, self._symbols, self.facts.relations
         around = Surroundings(facts, whole_program)
-        inner = set(facts.ops)
-        symbols.bound_sites = {
-            id(site.op): (number, site)
-            for number, site in enumerate(after)
-            if is_bindable(facts.sites[number]) and site.op not in inner
-        }
+        self._bind(after)
         entries = {symbols.name(op): op not in around.open for op in around.entries}
         self._extract_pending()
         bound = {site for site, _ in rows["primal_call"]}
@@ -63,7 +79,7 @@ class Extractor:
         around.restate_globals()
         functions = {name for name, *_ in (*rows["function"], *rows["declared"])}
         rows["mark"] = [
-            (name, "inactive, and followed" if name in functions and "inactive" in word else word)
+            (name, "inactive, and followed" if name in functions and _HIDES.search(word) else word)
             for name, word in rows["mark"]
         ]
         self._extract_pending()

@@ -16,9 +16,10 @@ from pydatalog_ir.sites.origins import Origins
 _ENZYME_WORD = re.compile(r"enzyme[._][\w.]+")
 _REGISTRATION = re.compile(
     r"__(enzyme_(?:register_(?:gradient|derivative|splitderivative)|function_like"
-    r"|inactivefn|inactivenoblockfn|inactive_global))"
+    r"|inactivefn|inactivenoblockfn|inactive_global|allocation_like|sparse_accumulate|nofree"
+    r"|shouldrecompute))"
 )
-_RULE = re.compile(r"enzyme_(?:register_\w+|function_like)")
+_RULE = re.compile(r"enzyme_(?:register_\w+|function_like|sparse_accumulate)")
 """The marks that the source has, before Enzyme's plug-in has protected their functions."""
 
 
@@ -32,6 +33,8 @@ class Marks:
                 held = sorted(initial_addresses(op, module), key=lambda entry: entry[0])
                 if held:
                     self._registered[id(held[0][1])].append(kind[1])
+                if kind[1] == "enzyme_allocation_like" and held[1:]:
+                    self._registered[id(held[-1][1])].append("enzyme_deallocator_of")
         for _, _, operands in enzyme_calls(module, "enzyme_function_like"):
             for function in Origins(module).functions(operands[0]) if operands else ():
                 self._registered[id(function)].append("enzyme_function_like")

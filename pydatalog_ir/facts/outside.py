@@ -17,15 +17,13 @@ _ADDRESSES = ("llvm.mlir.addressof", "func.constant")
 def outside_uses(facts: Facts) -> Iterator[tuple[Op, str]]:
     """Symbols that are "used elsewhere", and those that are "used by callbacks".
 
-    Unknown code may call a function whose address was taken outside the sites, and a site's caller
-    may pass any public one. So it can reach every symbol that such a function does.
+    Unknown code may call a public function, or one whose address was taken outside the sites.
+    So it can reach every symbol that such a function does.
     """
     module = facts.module
     extracted = set(facts.ops)
     uses: defaultdict[int, list[Op]] = defaultdict(list)
-    entries: list[Op] = []
-    if facts.relations.get("indirect_call"):
-        entries += [op for op in module.symbols.values() if is_function(op.name) and is_visible(op)]
+    entries = [op for op in module.symbols.values() if is_function(op.name) and is_visible(op)]
     for owner, op, target in symbol_uses(module):
         uses[id(owner)].append(target)
         if op not in extracted:

@@ -85,6 +85,12 @@ def _flagged(flag: str, body: Body, op: Op, number: int) -> None:
         body.add("flag", body.nodes(op.results[0])[0], flag)
 
 
+def _copy(body: Body, op: Op, number: int) -> None:
+    body.operands_and_results(op, number)
+    if "untyped" in op.form.flags:
+        body.add("untyped_copy", number)
+
+
 def _branch(body: Body, op: Op, number: int) -> None:
     if op.name.endswith(("cond_br", "switch")) and op.operands:
         body.list_values("operand", number, [body.nodes(op.operands[0])])
@@ -201,6 +207,7 @@ HANDLERS: dict[str, Callable[[Body, Op, int], str | None]] = {
     **dict.fromkeys(details.COMPARISONS, _comparison),
     **{f"{d}.{name}": _branch for d in ("cf", "llvm") for name in ("br", "cond_br", "switch")},
     **dict.fromkeys(_QUOTIENTS, partial(_flagged, "exact")),
+    **dict.fromkeys(("llvm.intr.memcpy", "llvm.intr.memmove"), _copy),
     "llvm.zext": partial(_flagged, "nneg"),
     "llvm.insertvalue": _insert_value,
     "llvm.extractvalue": _extract_value,

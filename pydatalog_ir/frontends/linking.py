@@ -14,13 +14,13 @@ from pydatalog_ir.frontends.compiling import compile_all, toolchain_for
 from pydatalog_ir.frontends.entry import Entry
 from pydatalog_ir.frontends.request import COMPILED, Request, project_file
 from pydatalog_ir.frontends.rust import build_with_cargo
-from pydatalog_ir.frontends.units import configurations
+from pydatalog_ir.frontends.units import Unit, configurations
 from pydatalog_ir.ir import Source
 from pydatalog_ir.ir.source import Focus
 from pydatalog_ir.llvm.guard import cause_of, guarded
 from pydatalog_ir.llvm.library import Kind, Library, Linkage
-from pydatalog_ir.llvm.marks import registered
 from pydatalog_ir.llvm.native import Native, RefusedError
+from pydatalog_ir.llvm.optimizer import optimize
 from pydatalog_ir.llvm.source import LlvmSource
 from pydatalog_ir.llvm.view import View, view_of
 from pydatalog_ir.timing import phase
@@ -28,7 +28,7 @@ from pydatalog_ir.timing import phase
 
 class _Program(NamedTuple):
     modules: Sequence[bytes]
-    optimized: bool
+    level: str
 
 
 def linked(request: Request) -> Source:
@@ -51,15 +51,13 @@ def linked(request: Request) -> Source:
             crates = build_with_cargo(manifest, request.flags, Path(name, f"cargo{number}"))
             common += [crate.read_bytes() for crate in crates]
     programs = [
-        _Program(
-            [*map(own.__getitem__, way), *common], bool(manifests) or any(u.optimized for u in way)
-        )
+        _Program([*map(own.__getitem__, way), *common], _level(way, bool(manifests)))
         for way in ways
     ]
     api = toolchain.library(request.name)
     try:
         with phase("linking and optimizing with LLVM"):
-            text, view, roots = guarded(lambda: _built(api, programs, request), request.name)
+            text, view, roots, raw = guarded(lambda: _built(api, programs, request), request.name)
     except RefusedError as refusal:
         for path, module in given:  # If one of these is to blame, its error has a place.
             files.read(module, str(path), Focus(), request.llvm or str(toolchain.version))
@@ -67,14 +65,21 @@ def linked(request: Request) -> Source:
         raise request.error(f"these files cannot be linked: {cause_of(refusal)}", help) from None
     source = LlvmSource(text, request.name, api, view)
     source.language, source.roots, source.configurations = "compiled", roots, len(programs)
+    source.level, source.raw = programs[0].level, raw
     return source
+
+
+def _level(units: Sequence[Unit], rust: bool) -> str:
+    """The highest that the program is compiled at."""
+    levels = [unit.level for unit in units] + ["O2" if rust else "O0"]
+    return max(levels, key=["O0", "O1", "Oz", "Os", "O2", "O3"].index)
 
 
 def _built(
     api: Library, programs: Sequence[_Program], request: Request
-) -> tuple[str, View, list[str]]:
-    """Also gives the symbols of the function that the user has named."""
-    context, wholes, roots = api.ContextCreate(), [], []
+) -> tuple[str, View, list[str], bytes | None]:
+    """Also gives the symbols of the function that the user has named, and the raw bitcode."""
+    context, wholes, roots, raw = api.ContextCreate(), [], [], None
     for number, program in enumerate(programs):
         parts = [Native.parse(api, module, context) for module in program.modules]
         # A project may have several programs.
@@ -86,15 +91,16 @@ def _built(
         whole = _joined(parts)
         whole.verify()
         entry = Entry(whole, request) if request.function is not None else None
-        if program.optimized:
-            _optimize(whole, [entry.function] if entry else [])
+        if program.level != "O0":
+            raw = whole.bitcode()
+            optimize(whole, program.level, [entry.function] if entry else [])
         root = entry and entry.with_source_arguments()
         if number:
             _set_apart(whole, f"~{number}")
         wholes.append(whole)
         roots += [whole.name(root)] if root else []
     whole = _joined(wholes)
-    return whole.text(), view_of(whole, Focus(roots, request.callers)), roots
+    return whole.text(), view_of(whole, Focus(roots, request.callers)), roots, raw
 
 
 def _joined(parts: list[Native]) -> Native:
@@ -105,14 +111,6 @@ def _joined(parts: list[Native]) -> Native:
                 first.link(second)
         parts = parts[::2]
     return parts[0]
-
-
-def _optimize(native: Native, named: Sequence[int]) -> None:
-    """As Enzyme's plug-in does, keep the registered functions from being inlined."""
-    for function in (*named, *registered(native)):
-        native.set_attribute(function, "alwaysinline", False)
-        native.set_attribute(function, "noinline", True)
-    native.run("default<O2>")
 
 
 def _set_apart(native: Native, suffix: str) -> None:

@@ -35,9 +35,11 @@ class Unit(NamedTuple):
         return "clang++" if as_cxx else own
 
     @property
-    def optimized(self) -> bool:
-        levels = [flag for flag in ("-O0", *self.flags) if flag.startswith("-O")]
-        return self.compiler == "rustc" or levels[-1] != "-O0"
+    def level(self) -> str:
+        """As LLVM names its pipelines, such as "O2"."""
+        last = [flag[2:] for flag in ("-O0", *self.flags) if flag.startswith("-O")][-1]
+        named = {"": "1", "g": "1", **{level: level for level in "012sz"}}
+        return "O2" if self.compiler == "rustc" else f"O{named.get(last, '3')}"
 
 
 def expanded(words: Sequence[str], folder: Path, depth: int = 0) -> Iterator[str]:

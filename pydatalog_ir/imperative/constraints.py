@@ -9,7 +9,7 @@ from typing import Any
 from pydatalog_ir.datalog import Row, Solution
 
 _FACTS = """
-    site by_call activity no_zero lone_half grouped applied inner_site function declared global
+    site activity no_zero lone_half grouped applied inner_site function declared global
     parameter parameter_attribute mark property shadow_global initial_address mentions op pointer
     offset_of store bound infinity to_the_end
 """
@@ -18,9 +18,9 @@ _CONSTRAINTS = """
     allocated refers unknown_address stores_address access in_transit immutable exposed plain_data
     self_shadowed direct_call function_pointer actual actual_result result_port handed_back
     rest_port presumed_shadowed recurses transparent simple differentiates runs_unknown given
-    captured lent taken unconfined rotated alike offset_limit depth_limit
+    captured lent taken unconfined alike offset_limit depth_limit
 """
-_HOOKS = "promoted accessor_result bounded_argument singleton ordered reaching"
+_HOOKS = "promoted accessor_result bounded_argument singleton ordered reaching required"
 GIVEN = (_FACTS + _CONSTRAINTS + _HOOKS).split()
 
 

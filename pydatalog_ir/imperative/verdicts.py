@@ -13,7 +13,7 @@ from pydatalog_ir.imperative.objects import Object
 from pydatalog_ir.imperative.shadows import Shadows, is_scratch
 from pydatalog_ir.imperative.slots import Root, Slot
 
-_SECONDARY = ("mixed activity", "no zero", "lone half", "grouped", "rotated")
+_SECONDARY = ("mixed activity", "no zero", "lone half", "grouped")
 """The causes that keep a slot for another reason than its own derivative."""
 
 
@@ -103,7 +103,7 @@ class Verdict:
         given, pointed_to = self.given, self.analysis.shadows.pointed_to
         varied, useful = self.flow.forward(self.inputs()), self.flow.backward(self.outputs())
         shadowed = {each for slot in self.marked.values() for each in slot.owned} & pointed_to
-        rotated = {port for (port,) in given["rotated"] if given.has("by_call", self.site)}
+        yield from given.rows("required", self.site)
         for name, slot in self.marked.items():
             holds = {
                 "useful": slot.inputs & useful,
@@ -113,7 +113,6 @@ class Verdict:
                 "global": not slot.side,
                 "no zero": given.has("no_zero", self.site, name),
                 "lone half": given.has("lone_half", self.site),
-                "rotated": rotated and rotated & self.flow.forward(slot.inputs, descend=True),
                 "inlined": given.rows("mark", "inlinable", at=1),
                 "unplaced": self.root.name in self.analysis.blind,
             }
@@ -166,7 +165,8 @@ class Verdict:
         return {name for name, _ in self.causes}.difference(self._applied())
 
     def needed(self) -> set[str]:
-        return {name for name, cause in self.causes if cause not in _SECONDARY}
+        own = self.causes.difference(self.given.rows("required", self.site))
+        return {name for name, cause in own if cause not in _SECONDARY}
 
     def demoted(self) -> set[str]:
         return self.marked.keys() - self.kept()

@@ -69,7 +69,7 @@ class Form:
     for_enzyme: bool = False
     """It is an op of the enzyme dialect, or names a function such as `__enzyme_autodiff`."""
     flags: Collection[str] = ()
-    """Which of "exact", "nneg" and, for a call, "sret" it has."""
+    """Which of "exact" and "nneg" it has; for a call "sret", and for a memcpy "untyped"."""
     forwarded: Sequence[int] = ()
     """How many operands a branch passes to each successor, where the input states that."""
 

@@ -66,6 +66,15 @@ class Module(ABC):
     def rewritten(self, changes: Sequence[Change]) -> str:
         """The text with these changes. This may use up the IR."""
 
+    def as_enzyme_gets_it(
+        self, changes: Sequence[Change]
+    ) -> tuple[Module, list[tuple[Op, Op]]] | None:
+        """The sites' code after the optimizer, and each site's function there, before and after.
+
+        It is none if no optimizer is known to come between this module and Enzyme.
+        """
+        return None
+
     def lookup(self, user: Operation, path: tuple[str, ...]) -> Op | None:
         """The definition of a symbol, searched from the innermost module around `user`."""
         scope = user.parent_op()

@@ -27,6 +27,8 @@ class Focus(NamedTuple):
     """The user has named these."""
     callers: bool = False
     """The code around the sites is needed too."""
+    alone: bool = False
+    """Nothing is needed but the named functions, not even the sites."""
 
 
 class Text:

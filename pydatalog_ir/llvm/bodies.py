@@ -140,6 +140,10 @@ class Bodies:
         operands = [self._values[api.GetOperand(call, n)] for n in positions]
         if is_indirect := not form.symbol and form.name[5:] == name:
             operands.insert(0, self._values[callee])
+        if form.name.startswith(
+            ("llvm.intr.memcpy", "llvm.intr.memmove")
+        ) and not self._forms.has_type(call):
+            form = self._forms.get(form.name[5:], type, flags=("untyped",))
         may_be_site = form.for_enzyme or is_indirect
         if may_be_site and api.GetCallSiteEnumAttribute(
             call, 1, self._native.attribute_kind("sret")

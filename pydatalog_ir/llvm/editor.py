@@ -9,13 +9,17 @@ from typing import TYPE_CHECKING
 
 from pydatalog_ir.errors import InputError
 from pydatalog_ir.ir import Module, Op
+from pydatalog_ir.ir.source import Focus
 from pydatalog_ir.ir.types import Layout
 from pydatalog_ir.llvm.copies import Copier
 from pydatalog_ir.llvm.guard import cause_of, guarded
-from pydatalog_ir.llvm.library import FUNCTION, counted, filled
+from pydatalog_ir.llvm.library import FUNCTION, Linkage, counted, filled
 from pydatalog_ir.llvm.marks import marker
 from pydatalog_ir.llvm.native import Native, RefusedError
+from pydatalog_ir.llvm.optimizer import optimize
+from pydatalog_ir.llvm.reach import Reach
 from pydatalog_ir.llvm.types import NativeTypes
+from pydatalog_ir.llvm.view import View, view_of
 from pydatalog_ir.rewriter.calls import CallWriter, Operand, rewrite_call
 from pydatalog_ir.rewriter.change import Change
 from pydatalog_ir.sites import Site
@@ -23,6 +27,27 @@ from pydatalog_ir.timing import phase
 
 if TYPE_CHECKING:
     from pydatalog_ir.llvm.source import LlvmSource
+
+
+def optimized_view(source: LlvmSource, changes: Sequence[Change]) -> tuple[View, list[list[str]]]:
+    """Only what the sites run, with their copies. Also each site's function, before and after."""
+    editor = _Editor(source)
+    native, copier = editor.native, Copier(editor.native, editor.handle, editor.fresh)
+    originals = [editor.handle(change.before.callee) for change in changes]
+    copies = [copier.write(copy) if copy else None for _, _, copy in changes]
+    pairs = [(old, new or old) for old, new in zip(originals, copies, strict=True)]
+    for number, function in enumerate({function for pair in pairs for function in pair}):
+        # A site has taken its address, so the optimizer could not change its parameters.
+        native.rename(function, native.name(function) or f"function.{number}")
+        if native.api.GetLinkage(function) not in (Linkage.weak, Linkage.linkonce):
+            odr = native.api.GetLinkage(function) in (Linkage.linkonce_odr, Linkage.weak_odr)
+            native.api.SetLinkage(function, Linkage.weak_odr if odr else Linkage.external)
+    names = [[*map(native.name, pair)] for pair in pairs]
+    focus = Focus([name for pair in names for name in pair], alone=True)
+    native.api.StripModuleDebugInfo(native.handle)
+    Reach(native, native.symbols(), focus).prune()
+    optimize(native, source.level, last=True)
+    return view_of(native, focus), names
 
 
 @phase("rewriting with LLVM")

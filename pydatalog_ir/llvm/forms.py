@@ -11,7 +11,7 @@ from typing import Any
 from pydatalog_ir.ir.details import PREDICATES
 from pydatalog_ir.ir.forms import Form, Steps, is_for_enzyme, type_of
 from pydatalog_ir.ir.ops import Op, op_class
-from pydatalog_ir.llvm.library import Kind
+from pydatalog_ir.llvm.library import Kind, sized
 from pydatalog_ir.llvm.native import Native
 from pydatalog_ir.llvm.types import VOID, NativeTypes
 
@@ -97,6 +97,21 @@ class Forms:
     def mask(self, shuffle: int) -> Sequence[int]:
         lanes = range(self._api.GetNumMaskElements(shuffle))
         return tuple(self._api.GetMaskValue(shuffle, lane) for lane in lanes)
+
+    def has_type(self, copy: int) -> bool:
+        """TBAA gives the fields of what a memcpy copies, or a type of number."""
+        native, api = self._native, self._api
+        if api.GetMetadata(copy, native.metadata_kind("tbaa.struct")):
+            return True
+        tag = api.GetMetadata(copy, native.metadata_kind("tbaa"))
+        accessed = native.members(tag)[1:2] if tag else []
+        names = (
+            sized(api.GetMDString, each)
+            for node in accessed
+            for each in native.members(node)
+            if each
+        )
+        return any(name in (b"float", b"double", b"int", b"long") for name in names)
 
     def is_exact(self, instruction: int) -> bool:
         api = self._api

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import os
 from collections.abc import Callable, Sequence
 from enum import IntEnum
 from typing import Any
@@ -59,8 +60,7 @@ _FUNCTIONS = {
     "-pp": """GetMDNodeOperands GetParamTypes InsertIntoBuilder InstructionSetDebugLoc
         MetadataReplaceAllUsesWith PositionBuilderAtEnd PositionBuilderBefore ReplaceAllUsesWith
         SetComdat SetCurrentDebugLocation2 SetPersonalityFn SetSubprogram""",
-    "-pi": """PassBuilderOptionsSetLoopInterleaving PassBuilderOptionsSetLoopUnrolling
-        PassBuilderOptionsSetLoopVectorization PassBuilderOptionsSetSLPVectorization SetAlignment
+    "-pi": """SetAlignment
         SetFunctionCallConv SetInstructionCallConv SetLinkage SetVisibility""",
     "-pip": """AddAttributeAtIndex AddCallSiteAttribute GetAttributesAtIndex GetCallSiteAttributes
         GlobalSetMetadata SetMetadata SetOperand""",
@@ -160,10 +160,12 @@ OPCODES = dict(
 class Library:
     """One libLLVM. Its functions are attributes, which are bound when they are first used."""
 
+    _loaded_any = False
+
     def __init__(self, file: str, version: int) -> None:
         # Unlike a CDLL, this does not give up the interpreter's lock in each of millions of calls.
-        self._library = ctypes.PyDLL(file)
-        self.version = version
+        self._library = ctypes.PyDLL(file, handle=_apart(file) if Library._loaded_any else None)
+        self.version, Library._loaded_any = version, True
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         function = self._library[f"LLVM{name}"]
@@ -184,6 +186,18 @@ class Library:
         text = str(ctypes.string_at(pointer), "utf-8", "backslashreplace") if pointer else ""
         self.DisposeMessage(pointer)
         return text
+
+
+def _apart(file: str) -> int | None:
+    """Loads a library in a namespace of its own, where glibc allows that.
+
+    Two versions that GCC has built would otherwise share the static variables of their templates.
+    """
+    if not (load := getattr(ctypes.CDLL(None), "dlmopen", None)):
+        return None
+    load.restype, load.argtypes = ctypes.c_void_p, [ctypes.c_long, ctypes.c_char_p, ctypes.c_int]
+    handle: int | None = load(-1, os.fsencode(file), os.RTLD_NOW)
+    return handle
 
 
 def sized(getter: Callable[..., int | None], handle: int) -> bytes:

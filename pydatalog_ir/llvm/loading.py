@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from pydatalog_ir.ir.source import Focus, Text
 from pydatalog_ir.llvm import toolchain
 from pydatalog_ir.llvm.guard import guarded, located
@@ -26,12 +28,11 @@ def load(data: bytes, given: Text | str, focus: Focus | None, llvm: str | None) 
         source.meant_for = wanted or first.version
         return source
     except RefusedError as refusal:
-        # A newer tool than the one that is named in the module may have written it last.
-        if not llvm and (last := toolchain.newest()).version > first.version:
-            try:
-                return _loaded(last.library(name), data, given, focus)
-            except RefusedError:
-                pass
+        # The module may name no producer, or another tool may have written it last.
+        for other in map(toolchain.Toolchain, () if llvm else toolchain.installed()):
+            if other.version != first.version and (api := other.loaded()):
+                with suppress(RefusedError):
+                    return _loaded(api, data, given, focus)
         may_be_newer = first.version < (toolchain.producer(data) or toolchain.NEWEST)
         help = (
             f"LLVM {first.version} read this: if it is from a newer one, install that"

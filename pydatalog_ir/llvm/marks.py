@@ -63,6 +63,10 @@ def move_to_symbols(native: Native, symbols: dict[str, int]) -> None:
     for symbol, word in _annotations(native, symbols):
         _put(native, symbol, word)
     for function in native.functions():
+        for deallocator in filter(
+            None, native.attachments(function).get("enzyme_deallocator_fn", ())
+        ):
+            _put(native, native.uncast(deallocator), b"enzyme_deallocator_of")
         for call in [user for user in native.users(function) if native.calls(user, function)]:
             # Such a call has another function's derivative.
             if api.GetCallSiteStringAttribute(call, FUNCTION, _MATH, len(_MATH)):

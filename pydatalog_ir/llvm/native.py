@@ -19,7 +19,7 @@ from pydatalog_ir.llvm.library import (
 
 ATTACHMENTS = (
     *("enzyme_shadow", "enzyme_inactive", "enzyme_gradient", "enzyme_augment"),
-    *("enzyme_derivative", "enzyme_splitderivative"),
+    *("enzyme_derivative", "enzyme_splitderivative", "enzyme_deallocator_fn"),
 )
 """The metadata that Enzyme reads on a function or a global."""
 _TARGETS = ("X86", "AArch64", "ARM", "PowerPC", "RISCV", "SystemZ", "NVPTX", "AMDGPU")
@@ -64,11 +64,9 @@ class Native:
         self.api.LinkModules2(self.handle, other.handle)
 
     def run(self, passes: str) -> None:
-        """As `opt -passes=`. No loop is unrolled or vectorized."""
+        """As `opt -passes=`."""
         api = self.api
         options = api.CreatePassBuilderOptions()
-        for name in ("LoopUnrolling", "LoopInterleaving", "LoopVectorization", "SLPVectorization"):
-            getattr(api, f"PassBuilderOptionsSet{name}")(options, False)
         if error := api.RunPasses(self.handle, passes.encode(), self._machine, options):
             raise RefusedError(ctypes.string_at(api.GetErrorMessage(error)).decode())
 

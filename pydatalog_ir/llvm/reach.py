@@ -46,14 +46,15 @@ class Reach:
         if not (self.named if self.focus.functions else self.holders):
             return {*kinds}
         # A function that holds a site is needed for what it hands to that, not for what it calls.
-        roots = {target for holder in self.holders for target in self.addresses.after[holder]}
+        holders = {h for h in self.holders if not self.focus.alone or kinds[h] != Kind.FUNCTION}
+        roots = {target for holder in holders for target in self.addresses.after[holder]}
         roots |= self.enzymes | self.marked | self.named
         roots |= {symbol for symbol, kind in kinds.items() if kind in (Kind.ALIAS, Kind.IFUNC)}
         if self.focus.callers:
             roots |= uses.backward(self.holders)
             roots |= {self.symbols[name] for name in _START_UP if name in self.symbols}
         whole = uses.forward(roots) & kinds.keys()
-        kept = whole | self.holders | uses.backward(filter(self._is_shared, whole))
+        kept = whole | holders | uses.backward(filter(self._is_shared, whole))
         used = (target for symbol in kept for target in uses.after[symbol])
         variables = (each for each in used if kinds.get(each) == Kind.VARIABLE)
         return kept | closure(variables, uses.after.__getitem__)

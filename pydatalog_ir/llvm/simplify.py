@@ -18,12 +18,13 @@ _PASSES = f"function(mem2reg),cgscc(inline,function({_EACH}))"
 """Loops are rotated, since that is how the rules find their induction variables."""
 
 
-def is_worthwhile(native: Native) -> bool:
+def is_frozen(native: Native) -> bool:
     api, optnone = native.api, native.attribute_kind("optnone")
-    functions = native.functions()
-    if not any(api.GetEnumAttributeAtIndex(each, FUNCTION, optnone) for each in functions):
-        return False
-    blocks = (block for function in functions for block in native.blocks(function))
+    return any(api.GetEnumAttributeAtIndex(each, FUNCTION, optnone) for each in native.functions())
+
+
+def is_large(native: Native) -> bool:
+    blocks = (block for function in native.functions() for block in native.blocks(function))
     instructions = (each for block in blocks for each in native.in_block(block))
     return any(islice(instructions, INSTRUCTIONS, None))
 

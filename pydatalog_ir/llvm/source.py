@@ -42,6 +42,10 @@ class LlvmSource(Source):
         """The version of LLVM that is to read what is written."""
         self.configurations = 1
         """How many builds of one program it holds, side by side."""
+        self.level = "O3"
+        """What its build optimizes at, if that is known, and else the highest level."""
+        self.raw: bytes | None = None
+        """If it was compiled here and then optimized, its bitcode as the compiler wrote it."""
         self.phis: dict[OpBlock, Sequence[int]] = {}
 
     @phase("reading LLVM IR")
@@ -177,10 +181,29 @@ class LlvmModule(Module):
                     own += value, *(incoming(value) or ())
         return found
 
+    def as_enzyme_gets_it(
+        self, changes: Sequence[Change]
+    ) -> tuple[Module, list[tuple[Op, Op]]] | None:
+        from pydatalog_ir.llvm.editor import optimized_view
+
+        if (source := self.source).view.frozen:
+            return None
+        view, names = guarded(lambda: optimized_view(source, changes), source.name)
+        module = LlvmSource("", source.name, source.api, view).read()
+        functions = {name: op for (_, name), op in module.symbols.items()}
+        return module, [(functions[before], functions[after]) for before, after in names]
+
     def rewritten(self, changes: Sequence[Change]) -> str:
         from pydatalog_ir.llvm.editor import rewritten
 
         source, version = self.source, self.source.api.version
+        if not changes:  # The build then optimizes it just once, as it does without us.
+            raw = source.raw
+            return (
+                guarded(lambda: Native.parse(source.api, raw).text(), source.name)
+                if raw
+                else source.text
+            )
         if source.meant_for != version:
             help = f"{how_to_install(source.meant_for)}, or pass --llvm {version} to write for that"
             message = (

@@ -19,6 +19,8 @@ class View(NamedTuple):
     symbols: Sequence[str]
     """Those that it had before it was simplified, in the order of the assembly."""
     optimized: bool
+    frozen: bool
+    """It was compiled at -O0, so the optimizer will pass over its functions."""
     simplified: Mapping[int, str]
     """If it was simplified, the function whose first instruction has each debug line."""
 
@@ -38,6 +40,7 @@ def view_of(native: Native, focus: Focus | None) -> View:
         reach.prune()
     names = [*native.symbols()]
     # `tune` puts its marks on the user's own instructions, and so needs them all.
-    large = reach and not (optimized or reach.focus.callers) and simplify.is_worthwhile(native)
+    frozen = not optimized and simplify.is_frozen(native)
+    large = reach and frozen and not reach.focus.callers and simplify.is_large(native)
     starts = simplify.simplify(reach) if reach and large else {}
-    return View(native.bitcode(), names, optimized, starts)
+    return View(native.bitcode(), names, optimized, frozen, starts)

@@ -59,6 +59,8 @@ class MlirModule(Module):
         return found
 
     def rewritten(self, changes: Sequence[Change]) -> str:
+        if not changes:
+            return self.source.text
         # Importing xdsl's rewriter is most of a short run, so only a rewrite pays for it.
         from pydatalog_ir.mlir.splice import rewritten
 

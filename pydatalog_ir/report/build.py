@@ -17,6 +17,7 @@ WANTED = (
     "past_bound",
     "kept_past",
     "needs_runtime_activity",
+    "may_need_runtime_activity",
     "hands_down",
 )
 
@@ -34,6 +35,7 @@ class Findings:
         for site, slot, bound in sorted(outcome.solution["kept_past"]):
             self._bounds[site, slot].append(bound)
         self._mixed = {site for (site,) in outcome.solution["needs_runtime_activity"]}
+        self._unsure = {site for (site,) in outcome.solution["may_need_runtime_activity"]}
         self.sites = [self._site(number) for number in range(len(outcome.after))]
         self.listed = self.sites[: len(self.problem.listed)]
 
@@ -51,6 +53,8 @@ class Findings:
                     self._bounds[number, name],
                 )
             )
+        copies = self.problem.copies(number)
+        mixed = not self._mixed.isdisjoint(copies)
         return SiteReport(
             site.callee_name,
             site.mode,
@@ -58,7 +62,8 @@ class Findings:
             self.names.debug.origin(site.op),
             verdicts[: len(site.args)],
             verdicts[len(site.args) :],
-            not self._mixed.isdisjoint(self.problem.copies(number)),
+            mixed,
+            mixed or self._unsure.isdisjoint(copies),
         )
 
 

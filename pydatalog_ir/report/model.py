@@ -39,6 +39,8 @@ class SiteReport:
     rets: list[Verdict]
     runtime_activity: bool
     """Enzyme has to decide at run time whether some pointer has a shadow."""
+    runtime_activity_known: bool = True
+    """If not, unknown code may need runtime activity although nothing else does."""
 
 
 @dataclass(frozen=True)

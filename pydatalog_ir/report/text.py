@@ -73,10 +73,15 @@ def _site_lines(site: Site, report: SiteReport, names: Names, number: str) -> It
     for row in rows:
         cells = (cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width)
         yield f"  {'  '.join(cells)}".rstrip()
-    state = "needed" if report.runtime_activity else "not needed"
     turned_on = site.call and site.call.has("enzyme_runtime_activity")
-    yield f"  runtime activity: {state}{', and on' if turned_on else ''}"
+    yield f"  runtime activity: {runtime_activity(report)}{', and on' if turned_on else ''}"
     yield from (f"  help: {change}" for change in marker_changes(site, report))
+
+
+def runtime_activity(report: SiteReport) -> str:
+    if not report.runtime_activity_known:
+        return "unknown"
+    return "needed" if report.runtime_activity else "not needed"
 
 
 def marker_changes(site: Site, report: SiteReport) -> Iterator[str]:

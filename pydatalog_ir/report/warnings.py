@@ -151,9 +151,20 @@ def _active_into_const(cause: Cause, names: Names) -> _Words:
     return _Words(f"the derivative that is written to {name} is lost", notes, help)
 
 
+def _starved(buffer: str) -> _Words:
+    message = f"a pointer here may point to {buffer} or to memory that has a shadow"
+    note = f"no derivative is stored in {buffer}, so Enzyme gives it no shadow"
+    return _Words(message, [note], "turn on Enzyme's runtime activity")
+
+
 def _mixed_activity(cause: Cause, names: Names) -> _Words:
+    if buffer := names.problem.facts.value_of(cause.subject):
+        return _starved(names.debug.name(buffer))
     name, notes, help = _no_shadow(cause, names)
     op = names.problem.facts.ops[cause.ops[0]] if cause.ops else None
+    if op and op.name.endswith((".call", ".invoke")) and op.results:
+        message = f"Enzyme takes the pointer into {name} that this call returns for its own shadow"
+        return _Words(message, notes, f"let the compiler inline the call, or {help}")
     pointers = [v for v in op.results if layout_of(v).kind == "pointer"] if op else []
     if op is None:
         message = f"{name} is returned or kept where a pointer needs a shadow"

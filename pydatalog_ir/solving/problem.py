@@ -39,6 +39,7 @@ class Problem:
         self.rules = load_rules(options.rules)
         self.profile: list[ClauseProfile] = []
         """Of every round that was solved with `profile`."""
+        self.cloned: Collection[str] = ()
         self._retreats = Retreats()
         self._fits = False
         """The embedded engine, which alone keeps to a budget, has tried it for another."""
@@ -114,10 +115,15 @@ class Problem:
                 return solution
 
     def clone(self, functions: Collection[str]) -> None:
+        self.cloned = functions
         self.extractor.clone(functions)
         self._fits = False
 
     def add_callers(self, after: list[Site], whole_program: bool) -> None:
+        old = self.facts
+        if old.relations["inner_site"]:  # Those are now to be stated as calls.
+            self.extractor = Extractor(self.module, self.sites, self.site_ops, after)
+            self.extractor.continue_from(old, self.cloned)
         self.extractor.add_callers(after, whole_program)
         self._fits = False
 

@@ -21,7 +21,7 @@ from pydatalog_ir.words import plural
 LISTED = (
     *MARKS,
     *("made_const", "needed_load", "recorded", "perhaps_aliased", "restrict_advice"),
-    *("comes_from", "reader", "obstacle", "shadowed", "jump", "call_graph"),
+    *("comes_from", "reader", "obstacle", "shadowed", "jump", "call_graph", "accesses"),
 )
 
 
@@ -34,7 +34,7 @@ class Items:
         for function, op, callee in tuned.solution["call_graph"]:
             calls[function].append((depths[op], callee))
         self._own_depths, self._call_depths = depths, call_depths(tuned.functions[number], calls)
-        self._scopes = self._grouped("in_scope")
+        self._scopes = self._grouped("accesses")
         self._sources = self._grouped("comes_from")
         self.reasons = {
             slot: listing([first, *(other.removeprefix("only ") for (other,) in others)])

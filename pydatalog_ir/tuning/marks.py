@@ -9,10 +9,7 @@ from pydatalog_ir.ir import Op
 from pydatalog_ir.rewriter.change import Copy, Scopes
 from pydatalog_ir.tuning.solving import Tuned
 
-MARKS = (
-    *("inactive_load", "reloadable", "sole_pointer", "in_scope", "overlapping", "writes_given"),
-    "redirectable",
-)
+MARKS = ("inactive_load", "reloadable", "sole_pointer", "in_scope", "overlapping", "redirectable")
 MOST_SCOPES = 128
 """Each access lists the scopes that it is not in, so a function with more gets none."""
 
@@ -52,7 +49,7 @@ def copies_for(tuned: Tuned, site: int) -> dict[str, Copy]:
 
 def _scopes(tuned: Tuned, site: int) -> dict[str, dict[Op, Scopes]]:
     accesses: defaultdict[str, defaultdict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for op, scope in tuned.rows("in_scope", site) if tuned.rows("writes_given", site) else ():
+    for op, scope in tuned.rows("in_scope", site):
         accesses[tuned.homes[op]][op].add(scope)
     overlapping = defaultdict(set)
     for a, b in tuned.rows("overlapping", site):

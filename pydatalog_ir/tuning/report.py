@@ -15,6 +15,7 @@ from pydatalog_ir.tuning.items import LISTED, Items
 from pydatalog_ir.tuning.loops import loop_depths
 from pydatalog_ir.tuning.marks import root_copies
 from pydatalog_ir.tuning.solving import Tuned
+from pydatalog_ir.tuning.withdrawal import withdraw_hazards
 from pydatalog_ir.words import plural
 
 
@@ -22,6 +23,7 @@ class TunedModule:
     def __init__(self, problem: Problem, whole_program: bool, proofs: bool = False) -> None:
         self.problem, self.names = problem, Names(problem)
         self.tuned = Tuned(problem, whole_program, LISTED, proofs)
+        withdraw_hazards(self.tuned)
         by_block = loop_depths(self.tuned.solution["jump"])
         depths = Counter({op: by_block[block] for op, _, block in problem.facts.relations["op"]})
         numbers = problem.listed

@@ -30,11 +30,17 @@ class Tuned:
         alone = settle(problem)
         apply_demotions(facts, {row for row in alone.solution["demoted"] if self._may_change(row)})
         problem.add_callers(alone.after, whole_program)
-        self.solution = problem.solve({*_VERDICTS, *wanted}, proofs=proofs)
-        self.homes = facts.homes()
-        self.functions = [function for _, function, _ in facts.relations["site"]]
+        self.alone = alone.after
+        """The sites with the demotions that need no knowledge of their callers."""
+        self.homes = problem.facts.homes()
+        self.functions = [function for _, function, _ in problem.facts.relations["site"]]
+        self._wanted, self._proofs = {*_VERDICTS, "higher_order", *wanted}, proofs
+        self.solve()
+
+    def solve(self) -> None:
+        self.solution = self.problem.solve(self._wanted, proofs=self._proofs)
         self._by_site: dict[str, dict[int, list[Row]]] = {}
-        self.after = [self._verdict(number, site) for number, site in enumerate(problem.sites)]
+        self.after = [self._verdict(number, site) for number, site in enumerate(self.problem.sites)]
 
     def _may_change(self, row: Row) -> bool:
         return self.problem.options.dataflow or row[1].startswith("ret")
@@ -48,6 +54,8 @@ class Tuned:
         return self._by_site[relation].get(site, [])
 
     def _verdict(self, number: int, site: Site) -> Site:
+        if self.rows("higher_order", number):
+            return self.alone[number]
         demoted, dropped, unneeded = (
             {slot for (slot,) in self.rows(name, number) if self._may_change((number, slot))}
             for name in _VERDICTS

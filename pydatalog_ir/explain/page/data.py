@@ -15,7 +15,7 @@ from pydatalog_ir.explain.paths import Step
 from pydatalog_ir.explain.subjects import definition
 from pydatalog_ir.explain.why import why_slot
 from pydatalog_ir.graphs import closure
-from pydatalog_ir.report.text import marker_changes, no_site_help, savings, totals
+from pydatalog_ir.report.text import marker_changes, no_site_help, runtime_activity, savings, totals
 from pydatalog_ir.report.wording import argument
 from pydatalog_ir.solving import Problem
 
@@ -128,7 +128,7 @@ class _Module:
             "help": [*marker_changes(site, report)],
             "runs": sorted(self._runs[number]),
             "row": self.listing.row_of(site.callee),
-            "runtime": report.runtime_activity,
+            "runtime": runtime_activity(report),
             "slots": listed,
             "edges": self._edges(number),
             "nodes": self._nodes(number),

@@ -296,7 +296,7 @@ function showSite(site) {
   byId("call").firstChild.tabIndex = -1;
   fill("help", site.help.map((line) => make("p", "", `help: ${line}`)));
   fill("slots", site.slots.map(drawSlot));
-  byId("runtime").textContent = `Runtime activity is ${site.runtime ? "needed" : "not needed"}.`;
+  byId("runtime").textContent = `Runtime activity is ${site.runtime}.`;
   drawGraph(site);
   explain({ headline: "Choose a value, a slot, an edge or a warning to see why.", steps: [] });
   if (view.sheet.rowFor(site.row) < 0) showSheet(IR);
