@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from pydatalog_ir import frontends
 from pydatalog_ir.errors import InputError
 from pydatalog_ir.frontends import Request
+from pydatalog_ir.frontends.jax import Lowered, Traced, stablehlo
 from pydatalog_ir.ir import Source
 from pydatalog_ir.mlir.source import MlirSource
 from pydatalog_ir.optimizing import optimized, require_sites
@@ -36,13 +37,7 @@ class Choices(TypedDict, total=False):
     llvm: int | str | Path | None
 
 
-class Lowered(Protocol):
-    """What `jax.jit(f).lower(...)` returns."""
-
-    def as_text(self, *, debug_info: bool) -> str: ...
-
-
-Given = str | Path | Sequence[Path] | Lowered
+Given = str | Path | Sequence[Path] | Lowered | Traced
 """A module's text, a file, several files, or a JAX function."""
 
 
@@ -67,7 +62,7 @@ def _loaded(module: Given, choices: Choices, callers: bool = False) -> tuple[Sou
             llvm and str(llvm),
         )
         return frontends.load(request), options
-    source = MlirSource(module.as_text(debug_info=True), "<jax>")
+    source = MlirSource(stablehlo(module), "<jax>")
     return source, options._replace(function=options.function or "main")
 
 

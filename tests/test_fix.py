@@ -57,6 +57,8 @@ def test_the_patched_program_gives_the_same_gradients(level, tmp_path):
         ("#define D __enzyme_autodiff(f, &x, &dx, &gate, &dgate, 2.0, 0.5)\nD;", "a macro"),
         ("#define P(a) &a, &d##a\n__enzyme_autodiff(f, P(x), P(gate), 2.0, 0.5);", "a macro"),
         ("__enzyme_autodiff(f, &x, &dx, &gate, next(), 2.0, 0.5);", "a side effect"),
+        ("#define NEXT next()\n__enzyme_autodiff(f, &x, &dx, &gate, NEXT, 2.0, 0.5);", "effect"),
+        ("double *(*g[1])(); __enzyme_autodiff(f, &x, &dx, &gate, g[0] (), 2.0, 0.5);", "effect"),
         (
             "__enzyme_autodiff(f, &x, &dx,\n#if 1\n&gate, &dgate,\n#endif\n2.0, 0.5);",
             "preprocessor",
@@ -85,6 +87,28 @@ void both(double *p) { gradient<true>(p), gradient<false>(p); }
 """
     new, said = fixed(tmp_path, "a.cpp", text)
     assert (new, "different verdicts" in said) == (text, True)
+
+
+def test_a_call_in_a_header_is_left_alone(tmp_path):
+    (tmp_path / "grad.h").write_text(
+        "void __enzyme_autodiff(void *, ...);\ntemplate <double F(double *, double *)>\n"
+        "void grad(double *p) { __enzyme_autodiff((void *)F, p, p + 1, p + 2, p + 3); }\n"
+    )
+    text = """#include "grad.h"
+static double step(double *x, double *w) { return *x * (*w > 0); }
+void a(double *p) { grad<step>(p); }
+"""
+    assert "in a header" in fixed(tmp_path, "a.cpp", text)[1]
+
+
+def test_no_shadow_goes_while_a_derivative_is_lost(tmp_path):
+    text = """extern int enzyme_const;
+void __enzyme_autodiff(void *, ...);
+static void loss(double *p, double *out) { *out = *p * *p; }
+void a(double *p) { __enzyme_autodiff(loss, p, p + 1, enzyme_const, p + 2); }
+"""
+    new, said = fixed(tmp_path, "a.c", text)
+    assert (new, "a derivative is lost" in said) == (text, True)
 
 
 def test_the_halves_of_a_split_pass_change_together(tmp_path):

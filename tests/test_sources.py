@@ -205,11 +205,22 @@ import jax, jax.numpy as jnp, pydatalog_ir
 loss = lambda params, x: jnp.where(x > params["floor"], params["w1"] * x, 0).sum()
 ones = jnp.ones(3)
 report = pydatalog_ir.analyze(jax.jit(loss).lower({"w1": ones, "floor": ones}, ones))
-print(*(f"{slot.name}={slot.after}" for slot in report.sites[0].args))"""
+print(*(f"{slot.name}={slot.after}" for slot in report.sites[0].args))
+
+through = jax.custom_jvp(lambda w: jnp.round(w))
+through.defjvp(lambda primals, tangents: (through(*primals), *tangents))
+back = jax.custom_vjp(lambda w: jnp.floor(w))
+back.defvjp(lambda w: (back(w), None), lambda _, seed: (seed,))
+def ruled(p, x):
+    inner = lambda carry, _: (carry * back(p["b"]) * through(p["a"]) * jnp.ceil(p["c"]), None)
+    return jax.lax.scan(inner, x, length=2)[0].sum()
+for stage in (jax.jit(ruled).lower, jax.jit(ruled).trace):
+    (site,) = pydatalog_ir.analyze(stage(dict.fromkeys("abc", ones), ones)).sites
+    print(*(slot.name for slot in site.args if slot.after == "const"))"""
     paths = [Path(pydatalog_ir.__file__).parents[1], *filter(None, sys.path)]
     command = [batches.enzyme_python(), "-c", script, *paths]
     said = subprocess.check_output(command, text=True, env=os.environ | {"JAX_PLATFORMS": "cpu"})
-    assert said == "params['floor']=const params['w1']=active x=active\n"
+    assert said == "params['floor']=const params['w1']=active x=active\n" + "p['c']\n" * 2
 
 
 def test_an_op_with_no_line_is_shown_at_a_neighbours(tmp_path):

@@ -8,6 +8,7 @@ from pydatalog_ir import files, frontends
 from pydatalog_ir.cli.options import takes_request
 from pydatalog_ir.fixing.patch import Patch
 from pydatalog_ir.frontends.compiling import toolchain_for
+from pydatalog_ir.frontends.request import COMPILED
 from pydatalog_ir.frontends.units import configurations
 from pydatalog_ir.report.build import WANTED, Findings
 from pydatalog_ir.solving import Options, Problem, settle
@@ -28,7 +29,8 @@ def fix(request: frontends.Request, options: Options, write: bool) -> None:
             "fix needs the source", "give C, C++ or Fortran files, or their database"
         )
     findings = Findings(settle(Problem.of(frontends.load(request), options), WANTED))
-    patch = Patch(findings, units, toolchain_for(request, units))
+    whole = not any(path.suffix.lower() in COMPILED for path in request.paths)
+    patch = Patch(findings, units, toolchain_for(request, units), whole)
     for change in patch.changes:
         if write:
             files.save(change.path, change.new)

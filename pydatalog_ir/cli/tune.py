@@ -29,9 +29,10 @@ def tune(
     if as_json and str(output) == "-":
         raise click.UsageError("the module and the JSON cannot both go to standard output")
     modules = tuned_modules(source, options, whole_program)
+    lines = [*tuning_lines(source.name, modules, applied=output is not None)]
     if output is not None:
         files.save(output, source.encode("".join(module.text() for module in modules)))
     if as_json:
         click.echo(json.dumps(tuning_of(source.name, modules).to_json(), indent=2))
-    elif output is None:
-        click.echo("\n".join(tuning_lines(source.name, modules)))
+    else:
+        click.echo("\n".join(lines), err=output is not None)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
 from pydatalog_ir.edits import Edit
+from pydatalog_ir.graphs import Graph
 from pydatalog_ir.rewriter.calls import Operand
 from pydatalog_ir.sites.model import Call
 
@@ -16,17 +17,42 @@ _FORTRAN_CALL = re.compile(rf"(?:[^\n!]|(?<=&)\n)*?{_ENTRY}[\s&]*\(", re.IGNOREC
 _C_NOISE = re.compile(r"""//.*|/\*[\s\S]*?\*/|("(?:\\.|[^"\\\n])*"|(?<!\w)'(?:\\.|[^'\\\n])+')""")
 _FORTRAN_NOISE = re.compile(r"""!.*|&|("[^"\n]*"|'[^'\n]*')""")
 _TOKEN = re.compile(r"[(\[{]|[)\]}]|,|(?<=\w)<[\w\s:,*&<>]*>(?=\s*[({:,)])")
-_EFFECT = re.compile(r"\+\+|--|=|\bnew\b|(?<!sizeof)(?<=\w)\((?!\s*\))|(?<![.>\w])\w+\(")
+_CAST = re.compile(
+    r"\b(?:sizeof|(?:static|reinterpret|const)_cast\s*<[^()]*>)\s*\(|\([\w\s:]+\*[\s*]*\)"
+    r"|(?:\.|->)\s*data\s*\(\s*\)"
+)
+"""What looks like a call, and has no effect."""
+_EFFECT = re.compile(r"\+\+|--|=|<<|>>|\bnew\b|[\w)\]>]\s*[({]")
+_NAME = re.compile(r"[A-Za-z_]\w*")
 
 
 class UncertainError(Exception):
     """Why a call is left alone."""
 
 
+def may_have_effect(expression: str) -> bool:
+    return bool(_EFFECT.search(_CAST.sub(lambda cast: "(" * cast[0].endswith("("), expression)))
+
+
+def macros_with_effects(definitions: str) -> set[str]:
+    """Of the `#define` lines that a preprocessor lists. One may also hide a second argument."""
+    bodies = dict(re.findall(r"(?m)^#define (\w+)(.*)", definitions))
+    users = Graph[str]()
+    for name, body in bodies.items():
+        for used in _NAME.findall(body):
+            users.add(used, name)
+    return users.forward(
+        name for name, body in bodies.items() if "," in body or may_have_effect(body)
+    )
+
+
 class Arguments:
-    def __init__(self, text: str, offset: int, fortran: bool) -> None:
-        """The call, or in Fortran its statement, starts at `offset`."""
-        self.text, self.fortran = text, fortran
+    def __init__(self, text: str, offset: int, fortran: bool, macros: Collection[str]) -> None:
+        """The call, or in Fortran its statement, starts at `offset`.
+
+        `macros` are those whose expansion may have an effect.
+        """
+        self.text, self.fortran, self.macros = text, fortran, macros
         start = (_FORTRAN_CALL if fortran else _C_CALL).match(text, offset)
         if not start:
             raise UncertainError("the call comes from a macro or a wrapper")
@@ -61,7 +87,7 @@ class Arguments:
         ):
             raise UncertainError("a macro, a pack or a struct hides which argument is which")
         dropped = {*range(len(self.spans))} - {n - hidden for n in operands if isinstance(n, int)}
-        if not self.fortran and any(_EFFECT.search(self[n]) for n in dropped):
+        if any(self._may_have_effect(self[n]) for n in dropped):
             raise UncertainError("a shadow may have a side effect")
         edits = []
         for marker, following in pairwise(operands):
@@ -76,6 +102,15 @@ class Arguments:
                 else:
                     edits.append(Edit(start, start, f"{marker}, "))
         return edits + [edit for number in sorted(dropped) for edit in self._drop(number)]
+
+    def _may_have_effect(self, shadow: str) -> bool:
+        if self.fortran:  # A function's result is written like an element of an array.
+            return any(not self._is_array(name) for name in re.findall(r"(\w+)\s*\(", shadow))
+        return may_have_effect(shadow) or any(name in self.macros for name in _NAME.findall(shadow))
+
+    def _is_array(self, name: str) -> bool:
+        declared = rf"(?im)^.*(?:dimension.*::.*\b{name}\b|::.*\b{name}\s*\()"
+        return bool(re.search(declared, self.text))
 
     def _drop(self, number: int) -> list[Edit]:
         """With the comma before it. Comments stay."""

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from pydatalog_ir.edits import Edit, apply
 from pydatalog_ir.errors import InputError
-from pydatalog_ir.fixing.arguments import Arguments, UncertainError
-from pydatalog_ir.frontends.compiling import compile_all
+from pydatalog_ir.fixing.arguments import Arguments, UncertainError, macros_with_effects
+from pydatalog_ir.frontends.compiling import compile_all, macro_definitions
 from pydatalog_ir.frontends.request import COMPILED
 from pydatalog_ir.frontends.units import Unit
 from pydatalog_ir.llvm.toolchain import Toolchain
@@ -49,12 +49,17 @@ class Change(NamedTuple):
 
 
 class Patch:
-    def __init__(self, findings: Findings, units: Sequence[Unit], toolchain: Toolchain) -> None:
-        self.findings, self.units, self.toolchain = findings, units, toolchain
+    def __init__(
+        self, findings: Findings, units: Sequence[Unit], toolchain: Toolchain, whole: bool
+    ) -> None:
+        """With `whole`, the units are all that the project builds."""
+        self.findings, self.units, self.toolchain, self.whole = findings, units, toolchain, whole
         self._calls: defaultdict[Place | None, list[int]] = defaultdict(list)
         """The sites of each call. A template or an inlined function may have several."""
         for number, site in enumerate(findings.sites):
             self._calls[site.origin].append(number)
+        lost = (w.cause for w in findings.warnings if w.cause.code == "active-into-const")
+        self._losing = {number for cause in lost for number in cause.sites}
         self._applied = dict(enumerate(findings.problem.sites))
         self._causes: dict[int, str] = {}
         changes = self._changes()
@@ -73,7 +78,9 @@ class Patch:
         sites, after = self.findings.problem.sites, self.findings.outcome.after
         for place, numbers in self._calls.items():
             if any(sites[n] != after[n] for n in numbers) and excluded.isdisjoint(numbers):
-                if place is None:
+                if not self._losing.isdisjoint(numbers):
+                    self._leave(numbers, "a derivative is lost there, and mending that may need it")
+                elif place is None:
                     self._leave(numbers, "the call has no debug info")
                 else:
                     files[place.file].append(place)
@@ -90,13 +97,18 @@ class Patch:
         if path.is_absolute() or not path.is_file():
             self._leave(everyone, "its file is not under the current folder")
             return None
+        macros = macros_with_effects(
+            macro_definitions(self._users(path) or self.units, self.toolchain)
+        )
         text, edits = (old := path.read_bytes()).decode(_BYTES), []
         fortran = COMPILED.get(path.suffix.lower()) == "flang"
         starts = [0, *(line.end() for line in re.finditer("\n", text))]
         for place in places:
             try:
                 offset = starts[min(place.line, len(starts)) - 1] + max(place.column - 1, 0)
-                edits += self._edits(self._calls[place], Arguments(text, offset, fortran))
+                arguments = Arguments(text, offset, fortran, macros)
+                self._require_all_instances(path, self._calls[place], arguments)
+                edits += self._edits(self._calls[place], arguments)
             except UncertainError as uncertain:
                 self._leave(self._calls[place], str(uncertain))
         if not edits:
@@ -113,6 +125,19 @@ class Patch:
             [n for n in everyone if self._applied[n] != self.findings.problem.sites[n]], fault
         )
         return None
+
+    def _users(self, path: Path) -> list[Unit]:
+        """The units that compile a file. A header has none."""
+        return [unit for unit in self.units if unit.path.resolve() == path.resolve()]
+
+    def _require_all_instances(self, path: Path, numbers: list[int], arguments: Arguments) -> None:
+        """Another file may instantiate a template in a header, or compile it with other macros."""
+        callees = {self.findings.names.callee(self.findings.problem.sites[n]) for n in numbers}
+        named = all(
+            callee.rpartition(":")[2] in re.findall(r"\w+", arguments[0]) for callee in callees
+        )
+        if not self._users(path) and not (self.whole and named):
+            raise UncertainError("it is in a header, which files that were not given may use")
 
     def _edits(self, numbers: list[int], arguments: Arguments) -> list[Edit]:
         found = set()
@@ -140,7 +165,7 @@ class Patch:
 
     def _fault(self, path: Path, new: bytes) -> str:
         """Why the program does not compile with `new` for `path`, if it does not."""
-        own = [unit for unit in self.units if unit.path.resolve() == path.resolve()]
+        own = self._users(path)
         with TemporaryDirectory() as name:
             (draft := Path(name, path.name)).write_bytes(new)
             if own and own[0].compiler == "flang":

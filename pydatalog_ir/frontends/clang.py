@@ -18,6 +18,7 @@ from pydatalog_ir.frontends.request import operand
 from pydatalog_ir.frontends.units import Unit
 from pydatalog_ir.paths import shown
 
+_RAW = ("-emit-llvm-bc", "-disable-llvm-passes")
 _WORD = r' "((?:\\.|[^"\\])*+)"'
 _JOB = re.compile(rf"^(?:{_WORD})+$", re.MULTILINE | re.DOTALL)
 _NOT_FOR_THE_DRIVER = re.compile(r"-[cSE]|-M{1,2}|--?save-temps.*|-fsyntax-only|-Werror.*")
@@ -51,14 +52,14 @@ _REGISTRATION = re.compile(
 )
 
 
-def compile_with_clang(driver: str, unit: Unit, output: Path) -> None:
+def compile_with_clang(driver: str, unit: Unit, output: Path, action: Sequence[str] = _RAW) -> None:
     flags = [flag for flag in unit.flags if not _NOT_FOR_THE_DRIVER.fullmatch(flag)]
     while True:
         try:
             job = _front_end(driver, flags, unit, output.parent)
             if not any(map(PLUG_IN.search, unit.flags)):
                 job += _in_place_of_the_plug_in(job, unit)
-            _run([*job, "-emit-llvm-bc", "-disable-llvm-passes", "-o", output], unit)
+            _run([*job, *action, "-o", output], unit)
             return
         except _FailedError as failure:
             # A database may have been written for GCC. An error with no place names the flag.

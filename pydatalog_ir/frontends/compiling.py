@@ -6,6 +6,7 @@ import re
 import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from pydatalog_ir import programs
 from pydatalog_ir.errors import InputError
@@ -75,6 +76,17 @@ def compile_all(units: Sequence[Unit], chosen: Toolchain, scratch: Path) -> dict
             raise min(errors.values(), key=lambda error: "module file" in error.message)
         pending = [*errors]
     return outputs
+
+
+def macro_definitions(units: Sequence[Unit], chosen: Toolchain) -> str:
+    """The `#define` lines that hold at the end of each C or C++ file."""
+
+    def listed(unit: Unit) -> str:
+        with TemporaryDirectory() as name:
+            compile_with_clang(_driver(unit, chosen), unit, Path(name, "macros"), ("-E", "-dM"))
+            return Path(name, "macros").read_text(errors="replace")
+
+    return "".join(programs.in_parallel(listed, [u for u in units if "clang" in u.compiler]))
 
 
 def _driver(unit: Unit, chosen: Toolchain) -> str:

@@ -22,6 +22,7 @@ LISTED = (
     *MARKS,
     *("made_const", "needed_load", "recorded", "perhaps_aliased", "restrict_advice"),
     *("comes_from", "reader", "obstacle", "shadowed", "jump", "call_graph", "accesses"),
+    "dead",
 )
 
 

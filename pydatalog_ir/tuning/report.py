@@ -26,19 +26,21 @@ class TunedModule:
         withdraw_hazards(self.tuned)
         by_block = loop_depths(self.tuned.solution["jump"])
         depths = Counter({op: by_block[block] for op, _, block in problem.facts.relations["op"]})
-        numbers = problem.listed
+        dead = {number for (number,) in self.tuned.solution["dead"]}
+        # Of the copies that the optimizer has made of a call, one that runs stands for all.
+        numbers = [min(problem.copies(n), key=dead.__contains__) for n in problem.listed]
         self.items = [Items(self.tuned, number, self.names, depths) for number in numbers]
         self.found = [items.found() for items in self.items]
-        self.sites = [self._site(number) for number in numbers]
+        self.sites = [*map(self._site, self.items, self.found)]
 
-    def _site(self, number: int) -> TunedSite:
-        site, after = self.problem.sites[number], dict(self.tuned.after[number].slots())
+    def _site(self, items: Items, found: list[Found]) -> TunedSite:
+        site, after = items.site, dict(self.tuned.after[items.number].slots())
         verdicts = [
             Verdict(
                 self.names.subject(site, name),
                 old.activity,
                 after[name].activity,
-                self.items[number].reason(name) if old != after[name] else "",
+                items.reason(name) if old != after[name] else "",
                 [],
             )
             for name, old in site.slots()
@@ -50,8 +52,8 @@ class TunedModule:
             self.names.debug.origin(site.op),
             verdicts[: len(site.args)],
             verdicts[len(site.args) :],
-            [*map(self._item, self.found[number])],
-            [words for (words,) in self.tuned.rows("obstacle", number)],
+            [*map(self._item, found)],
+            [words for (words,) in self.tuned.rows("obstacle", items.number)],
         )
 
     def _item(self, found: Found) -> Item:
@@ -76,7 +78,7 @@ def tuning_of(file: str, modules: Sequence[TunedModule], text: str | None = None
     return Tuning(file, [site for module in modules for site in module.sites], text)
 
 
-def tuning_lines(file: str, modules: Sequence[TunedModule]) -> Iterator[str]:
+def tuning_lines(file: str, modules: Sequence[TunedModule], applied: bool = False) -> Iterator[str]:
     every = [(module, n) for module in modules for n in range(len(module.sites))]
     kinds: Counter[str] = Counter()
     for number, (module, own) in enumerate(every):
@@ -97,6 +99,8 @@ def tuning_lines(file: str, modules: Sequence[TunedModule]) -> Iterator[str]:
     gains = kinds.total() - kinds["recorded"]
     if not every:
         yield f"{file}: there is no autodiff site"
+    elif applied:
+        yield f"Applied {plural(gains, 'item')}." if gains else "Nothing was changed."
     elif gains:
         yield f"{plural(gains, 'item')} can be applied: analyze tune {before} -o OUT{after}"
     else:

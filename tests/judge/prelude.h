@@ -1,15 +1,15 @@
 /* What every generated program may use. Each rule below passes a derivative that its body cuts. */
-#include <math.h>
+#include "common.h"
+
+#include <pthread.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-extern int enzyme_const, enzyme_out, enzyme_dup, enzyme_dupnoneed, enzyme_width, enzyme_interleave;
-extern int enzyme_runtime_activity, enzyme_primal_return;
-void __enzyme_autodiff(void *, ...), __enzyme_reverse(void *, ...);
-double __enzyme_fwddiff(void *, ...), __enzyme_ignore_derivatives(double);
 
 typedef struct { double *first, *second; double scale; } Pair;
 typedef struct { double x, y, z; } Point;
@@ -28,6 +28,12 @@ void *record_forward(double x) { return recorded += x, NULL; }
 double record_reverse(double x, void *tape) { return 0.75; }
 void *__enzyme_register_gradient_record[] = {record, record_forward, record_reverse};
 
+int rule_runs;
+RULED double counted(double x) { return x * x; }
+Taped counted_forward(double x) { return (Taped){0, x * x}; }
+double counted_reverse(double x, double seed, void *tape) { return rule_runs++, 2 * x * seed; }
+void *__enzyme_register_gradient_counted[] = {counted, counted_forward, counted_reverse};
+
 RULED double like_sine(double x) { return (int)(8 * x) / 8.0; }
 void *__enzyme_function_like_sine[] = {like_sine, "sin"};
 
@@ -37,11 +43,24 @@ void *__enzyme_inactivefn_passive = passive;
 static inline int at_run_time(int size) { volatile int hidden = size; return hidden; }
 #define SHOW(value) printf(" %.14g", (double)(value))
 
-#define APART __attribute__((noinline))
 static APART double *zeros(int count) { return calloc(count, sizeof(double)); }
 static APART void show_second(Pair *pair) { SHOW(pair->second[1]); }
 APART double inactive_first(double *values) { return values[0] + values[1]; }
 void *__enzyme_inactivefn_first = inactive_first;
+
+#define DATA \
+  int n = at_run_time(4); \
+  double x[4] = {0.5, 1.5, 0.7, 2}, w[4] = {1, 0.4, 3, 0.9}, y[4] = {0.1, 0.2, 0.3, 0.4}; \
+  double dx[4] = {0}, dw[4] = {0}, dy[4] = {1, 2, 3, 4}
+#define ALL EACH SHOW(x[i]), SHOW(w[i]), SHOW(y[i]), SHOW(dx[i]), SHOW(dy[i])
+
+/* The address leaves as text and comes back. */
+static APART double *laundered(void *pointer) {
+  char text[32];
+  snprintf(text, sizeof text, "%p", pointer);
+  sscanf(text, "%p", &pointer);
+  return pointer;
+}
 
 /* The library reads the buffer, and the program only what comes back from the file. */
 static APART void show_written(double *values) {

@@ -1,0 +1,208 @@
+"""Holds each route to the user's own build, under each Enzyme: `python -m tests.judge.builds N`."""
+
+import os
+import re
+import subprocess
+from collections import Counter
+from itertools import count, product
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from tests.tools import ANALYZE, find
+
+from . import batches
+from .forms import program_from_seed
+
+LEVELS = ("-O2", "-O3", "-O0")
+BATCH = 40
+EARLY = ["-g", "-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops", "-S", "-emit-llvm"]
+MARKS = {
+    "const": r"-> const|const: ",
+    "dupnoneed": "noneed: ",
+    "noalias": "nothing aliases",
+    "alias scopes": "alias scope",
+    "inactive load": "inactive: ",
+    "reloaded load": "reloaded: ",
+    "withdrawn": "it gets no ",
+}
+"""How the report shows each kind of mark."""
+
+
+class RefusedError(Exception):
+    """Its argument is what the tool said."""
+
+
+class Build:
+    """One of the three Enzymes, with the compiler that belongs to it."""
+
+    variable, version = "", 0
+    routes = ("tune", "tune, two files", "opt", "tune --whole-program")
+
+    def __init__(self, folder, level):
+        self.folder, self.numbers, self.marks = folder, count(), Counter()
+        self.flags = [level, "-w", "-fno-math-errno", f"-I{batches.HERE}"]
+        self.clang, self.enzyme = f"clang-{self.version}", os.environ.get(self.variable)
+
+    def call(self, *command):
+        quiet = {"LLVM_DISABLE_SYMBOLIZATION": "1", "CC": self.clang, "TMPDIR": str(self.folder)}
+        options = {"cwd": self.folder, "env": os.environ | quiet, "errors": "replace"}
+        done = subprocess.run(command, capture_output=True, timeout=600, check=False, **options)
+        if done.returncode:
+            raise RefusedError(done.stderr)
+        return done.stdout + done.stderr
+
+    def make(self, suffix, *command, after=()):
+        output = self.folder / f"{next(self.numbers)}{suffix}"
+        self.call(*command, "-o", output, *after)
+        return output
+
+    def sources(self, programs, route):
+        calls = "".join(f"  RUN({p.number}, p{p.number}_run);\n" for p in programs)
+        library = "\n".join(['#include "common.h"', *(p.library for p in programs), ""])
+        own = "\n".join(['#include "prelude.h"', *(p.text for p in programs)])
+        own += f"\nint main(void) {{\n{calls}}}\n"
+        for number, text in enumerate([library, own] if "two" in route else [library + own]):
+            (path := self.folder / f"part{number}.c").write_text(text)
+            yield path
+
+    def rewritten(self, route, given, after=()):
+        command = [*ANALYZE, *route.partition(",")[0].split(), given]
+        if route == "opt":
+            self.count(self.call(*ANALYZE, given, *after))
+            return self.make(".ll", *command, after=after)
+        self.count(self.call(*command, "-o", output := f"{next(self.numbers)}.ll", *after))
+        return self.folder / output
+
+    def count(self, report):
+        self.marks.update({kind: len(re.findall(words, report)) for kind, words in MARKS.items()})
+
+    def printed(self, programs, route, through_us):
+        """What each program that runs to its end prints."""
+        text = self.run([*self.sources(programs, route)], route, through_us)
+        found = re.findall(r"^(\d+)((?: \S+)*) done$", text, re.MULTILINE)
+        return {int(number): [*map(float, words.split())] for number, words in found}
+
+    def run(self, sources, route, through_us):
+        modules = [self.make(".ll", self.clang, *self.flags, *EARLY, each) for each in sources]
+        modules = [self.rewritten(route, each) if through_us else each for each in modules]
+        return self.differentiate(self.make(".ll", f"llvm-link-{self.version}", "-S", *modules))
+
+
+class PlugIn(Build):
+    variable, version = "CLANG_ENZYME", 19
+    routes = (*Build.routes, "tune, from source")
+
+    def run(self, sources, route, through_us):
+        if "source" not in route:
+            return super().run(sources, route, through_us)
+        if through_us:
+            return self.differentiate(self.rewritten(route, *sources, ("--", *self.flags)))
+        return self.differentiate(*sources)
+
+    def differentiate(self, given):
+        command = [self.clang, *self.flags, f"-fpass-plugin={self.enzyme}", given, "-lm"]
+        return self.call(self.make("", *command))
+
+
+class Opt(Build):
+    variable, version = "OPT_ENZYME", 15
+
+    def differentiate(self, module):
+        loaded = [f"-load-pass-plugin={self.enzyme}", "-passes=enzyme"]
+        done = self.make(".bc", f"opt-{self.version}", *loaded, module)
+        return self.call(self.make("", self.clang, *self.flags, done, "-lm"))
+
+
+class Wheel(Build):
+    variable, version = "ENZYME_PYTHON", 22
+
+    def differentiate(self, module):
+        done = batches.enzyme(module)
+        if done.returncode or "error: " in done.stderr:
+            raise RefusedError(done.stderr)
+        return done.stdout
+
+
+ENZYMES = {"plug-in": PlugIn, "opt": Opt, "wheel": Wheel}
+
+
+def is_installed(name):
+    return bool(os.environ.get(ENZYMES[name].variable) and find("clang"))
+
+
+def _taken(build, programs, route):
+    """The groups of programs that the user's own build takes, and what they print."""
+    pending = [programs]
+    while pending:
+        batch = pending.pop()
+        try:
+            yield batch, build.printed(batch, route, False)
+        except RefusedError as refusal:
+            named = re.findall(
+                r"^(?:.*error: |define .*@(?:prep|diffe|augm)).*", str(refusal), re.M
+            )
+            blamed = {int(n) for line in named for n in re.findall(r"p(\d+)_", line)[:1]}
+            if len(rest := [p for p in batch if p.number not in blamed]) < len(batch):
+                pending += [rest] * bool(rest)
+            elif len(batch) > 1:
+                pending += [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
+
+
+def judge_batch(enzyme, number):
+    """The generated programs of one batch. Its number picks the route and the level."""
+    choices = [*product(LEVELS, ENZYMES[enzyme].routes)]
+    seeds = range(number * BATCH, (number + 1) * BATCH)
+    return judge(enzyme, [*map(program_from_seed, seeds)], *choices[number % len(choices)])
+
+
+def judge(enzyme, programs, level, route):
+    """A tally, and a line for each fault."""
+    kind = ENZYMES[enzyme]
+    where, tally, faults = f"{enzyme}, {route}, {level}", Counter(), []
+    with TemporaryDirectory() as name:
+        build = kind(Path(name), level)
+        groups = [*_taken(build, programs, route)]
+        if not (batch := [p for group, printed in groups for p in group if p.number in printed]):
+            return tally, [f"{where}: Enzyme takes no program"]
+        wanted = groups[0][1] if len(groups) == 1 else build.printed(batch, route, False)
+        tally["Enzyme refuses it, or it crashes"] = len(programs) - len(batch)
+        try:
+            got = build.printed(batch, route, True)
+        except RefusedError as refusal:
+            return tally, [
+                f"{where}: from {batch[0].number} on, it no longer builds: {str(refusal)[:600]}"
+            ]
+        for program in batch:
+            if batches.same(wanted[program.number], got.get(program.number, [])):
+                tally["the same numbers"] += 1
+            elif _is_unsteady(kind, program, wanted[program.number], route, Path(name)):
+                tally["left out: the user's own numbers depend on the optimization level"] += 1
+            else:
+                faults.append(f"{where}: program {program.number} prints other numbers")
+        return tally + Counter({f"marks: {k}": n for k, n in build.marks.items()}), faults
+
+
+def _is_unsteady(kind, program, wanted, route, folder):
+    for level in LEVELS:
+        for _, printed in _taken(kind(folder, level), [program], route):
+            if not batches.same(wanted, printed.get(program.number, [])):
+                return True
+    return False
+
+
+@click.command()
+@click.argument("programs", type=int)
+@click.option("--first", default=0, help="The first batch.")
+@click.option("--enzyme", "enzymes", type=click.Choice([*ENZYMES]), multiple=True)
+def main(programs, first, enzymes):
+    totals = {name: Counter() for name in enzymes or filter(is_installed, ENZYMES)}
+    for number, name in product(range(first, first + programs // BATCH), totals):
+        tally, faults = judge_batch(name, number)
+        totals[name] += tally + Counter(faults=len(faults))
+        click.echo("\n".join([*faults, f"{name}, to batch {number}: {dict(totals[name])}"]))
+
+
+if __name__ == "__main__":
+    main()
