@@ -1,11 +1,12 @@
 """The real Enzyme gives the same numbers before and after a rewrite."""
 
 import subprocess
+from collections import Counter
 
 import pytest
 
 import pydatalog_ir
-from tests.judge import batches, tuning
+from tests.judge import batches, builds, forms, tuning
 from tests.judge.survey import BATCH, LEVELS, judge
 from tests.tools import LONG, TESTS, compiled, tool
 
@@ -14,9 +15,7 @@ BATCHES = 100 if LONG else 2
 
 @pytest.fixture(autouse=True)
 def enzyme():
-    tool("clang")
-    if not batches.enzyme_python():
-        pytest.skip("enzyme-ad is not installed: set ENZYME_PYTHON to a Python that has it")
+    builds.require("wheel")
 
 
 @pytest.mark.parametrize("batch", range(BATCHES))
@@ -51,3 +50,26 @@ def test_generated_callers_print_the_same_once_tuned(batch):
     assert faults == []
     assert tally["compared, with const"] > BATCH // 5
     assert tally["compared, with apart"] > 0
+
+
+@pytest.mark.parametrize("enzyme", builds.ENZYMES)
+def test_generated_forms_print_what_the_users_build_does(enzyme):
+    builds.require(enzyme)
+    tally = Counter()
+    for batch in range(BATCHES):
+        counts, faults = builds.judge_batch(enzyme, batch)
+        assert faults == []
+        tally += counts
+    assert tally["the same numbers"] > BATCHES * builds.BATCH * 0.8
+    assert [kind for kind in builds.MARKS if not tally[f"marks: {kind}"]] == []
+
+
+@pytest.mark.parametrize("enzyme", builds.ENZYMES if LONG else ["opt"])
+@pytest.mark.parametrize("program", forms.adversaries(), ids=lambda program: program.number)
+def test_a_program_that_was_written_to_break_tune(program, enzyme):
+    """Each is built alone, since a thread or an unknown call in one would cost the others marks."""
+    builds.require(enzyme)
+    tally, faults = builds.judge(enzyme, [program], "-O2", "tune, two files")
+    if not tally:
+        pytest.skip("this Enzyme does not take the program")
+    assert faults == []

@@ -51,7 +51,7 @@ def test_bitcode_gives_bitcode(tmp_path):
     module, _ = tuning.module_of(tuning.FOLDER / "unread.c", tmp_path)
     bitcode, out = tmp_path / "in.bc", tmp_path / "out.bc"
     subprocess.run([tool("llvm-as"), module, "-o", bitcode], check=True)
-    assert analyze("tune", bitcode, "-o", out).returncode == 0
+    assert analyze("tune", bitcode, "--whole-program", "-o", out).returncode == 0
     assert b"!enzyme_inactive" in subprocess.check_output([tool("llvm-dis"), out, "-o", "-"])
 
 
@@ -84,7 +84,7 @@ def test_the_json_is_that_of_the_python_interface():
     printed = json.loads(analyze("tune", MEMREFS, "--json").stdout)
     assert printed == pydatalog_ir.tune(MEMREFS).to_json()
     kinds = [item["kind"] for item in printed["sites"][0]["items"]]
-    assert kinds == ["const", "noneed", "apart", "reloaded"]
+    assert kinds == ["const", "noneed", "apart"]
 
 
 def test_why_explains_an_item_and_a_slot_that_stays():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import sys
 from pathlib import Path
 
 import click
@@ -32,6 +33,7 @@ def tune(
     lines = [*tuning_lines(source.name, modules, applied=output is not None)]
     if output is not None:
         files.save(output, source.encode("".join(module.text() for module in modules)))
+        sys.stdout.flush()
     if as_json:
         click.echo(json.dumps(tuning_of(source.name, modules).to_json(), indent=2))
     else:

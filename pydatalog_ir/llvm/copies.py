@@ -34,16 +34,19 @@ class Copier:
         for copy, function in functions.items():
             twins = self._fill(function, originals[copy])
             for op, callee in copy.calls.items():
-                call = twins[self._handle(op)]
-                last = self._api.GetNumOperands(call) - 1
-                type = self._api.TypeOf(self._api.GetOperand(call, last))
-                self._api.SetOperand(
-                    call, last, self._api.ConstPointerCast(functions[callee], type)
-                )
+                self._redirect(twins[self._handle(op)], originals[callee], functions[callee])
             for position in copy.noalias:
                 native.set_attribute(function, "noalias", True, position + 1)
             self._mark(copy, twins)
         return functions[root]
+
+    def _redirect(self, call: int, old: int, new: int) -> None:
+        """The function is the callee or, as for `__kmpc_fork_call`, an argument."""
+        native, api = self._native, self._api
+        for position, operand in reversed([*enumerate(native.operands(call))]):
+            if native.uncast(operand) == old:
+                api.SetOperand(call, position, api.ConstPointerCast(new, api.TypeOf(operand)))
+                return
 
     def _declared(self, original: int) -> int:
         native, api = self._native, self._api

@@ -206,7 +206,8 @@ static void P_run(void) { DATA; __enzyme_autodiff(P_f, D(x), D(w), D(y), n); P_s
 //// Two mappings show the same page.
 static void P_f(const double *x, double *y, int n) { EACH y[i] = x[i] * x[n - 1 - i]; }
 static void P_run(void) {
-  DATA; int file = fileno(tmpfile()); ftruncate(file, 4096);
+  DATA; char name[] = "pageXXXXXX"; int file = mkstemp(name);
+  unlink(name), write(file, x, 32);
   double *a = mmap(0, 4096, 3, MAP_SHARED, file, 0), *b = mmap(0, 4096, 3, MAP_SHARED, file, 0);
   EACH a[i] = x[i];
   __enzyme_autodiff(P_f, enzyme_dup, a, dx, enzyme_dup, b, dy, n); ALL; SHOW(b[3]);
@@ -361,3 +362,39 @@ static void P_f(const double *x, const double *w, double *y, int n) {
   EACH { const double *p = x[i] > 1 ? t : x; y[i] = p[i] * x[i]; }
 }
 static void P_run(void) { DATA; __enzyme_autodiff(P_f, D(x), D(w), D(y), n); ALL; }
+
+//// A helper that is inlined steps between two buffers.
+static void P_step(const double *a, double *b, int n) { EACH b[i] = a[i] * a[(i + 1) % n]; }
+static void P_f(double *x, double *y, int n) {
+  for (int step = 0; step < n - 1; step++) P_step(step & 1 ? y : x, step & 1 ? x : y, n);
+}
+static void P_run(void) { DATA; __enzyme_autodiff(P_f, D(x), D(y), n); ALL; }
+
+//// Two buffers are swapped within a struct.
+static void P_f(Pair *p, int n) {
+  for (int step = 0; step < n - 1; step++) {
+    EACH p->second[i] = p->first[i] * p->first[(i + 1) % n];
+    double *t = p->first; p->first = p->second; p->second = t;
+  }
+}
+static void P_run(void) {
+  DATA; Pair p = {x, y}, dp = {dx, dy}; __enzyme_autodiff(P_f, enzyme_dup, &p, &dp, n); ALL;
+}
+
+//// An argument takes turns with a local buffer.
+static void P_f(double *x, double *y, int n) {
+  double t[4], *a = x, *b = t;
+  for (int step = 0; step < n - 1; step++) {
+    EACH b[i] = a[i] * a[(i + 1) % n] + y[i];
+    double *c = a; a = b; b = c;
+  }
+  EACH y[i] = a[i];
+}
+static void P_run(void) { DATA; __enzyme_autodiff(P_f, D(x), D(y), n); ALL; }
+
+//// A helper reads one half of a block and writes the other, by turns.
+static void P_step(const double *a, double *b, int n) { EACH b[i] = a[i] * a[(i + 1) % n]; }
+static void P_f(double *x, int n) {
+  for (int step = 0; step < n; step++) P_step(x + step % 2 * 2, x + 2 - step % 2 * 2, n / 2);
+}
+static void P_run(void) { DATA; __enzyme_autodiff(P_f, D(y), n); ALL; }

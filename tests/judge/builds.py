@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 from collections import Counter
 from itertools import count, product
@@ -9,8 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
+import pytest
 
-from tests.tools import ANALYZE, find
+from tests.tools import ANALYZE
 
 from . import batches
 from .forms import program_from_seed
@@ -40,9 +42,10 @@ class Build:
     variable, version = "", 0
     routes = ("tune", "tune, two files", "opt", "tune --whole-program")
 
-    def __init__(self, folder, level):
+    def __init__(self, folder, *flags):
         self.folder, self.numbers, self.marks = folder, count(), Counter()
-        self.flags = [level, "-w", "-fno-math-errno", f"-I{batches.HERE}"]
+        self.flags = [*flags, "-w", "-fno-math-errno", f"-I{batches.HERE}"]
+        self.objects = []
         self.clang, self.enzyme = f"clang-{self.version}", os.environ.get(self.variable)
 
     def call(self, *command):
@@ -84,8 +87,12 @@ class Build:
         found = re.findall(r"^(\d+)((?: \S+)*) done$", text, re.MULTILINE)
         return {int(number): [*map(float, words.split())] for number, words in found}
 
+    def early(self):
+        """The flags that give IR as Enzyme would get it."""
+        return [*self.flags, *EARLY]
+
     def run(self, sources, route, through_us):
-        modules = [self.make(".ll", self.clang, *self.flags, *EARLY, each) for each in sources]
+        modules = [self.make(".ll", self.clang, *self.early(), each) for each in sources]
         modules = [self.rewritten(route, each) if through_us else each for each in modules]
         return self.differentiate(self.make(".ll", f"llvm-link-{self.version}", "-S", *modules))
 
@@ -93,6 +100,9 @@ class Build:
 class PlugIn(Build):
     variable, version = "CLANG_ENZYME", 19
     routes = (*Build.routes, "tune, from source")
+
+    def early(self):
+        return [*super().early(), f"-fplugin={self.enzyme}", "-mllvm", "-enzyme-enable=0"]
 
     def run(self, sources, route, through_us):
         if "source" not in route:
@@ -102,7 +112,14 @@ class PlugIn(Build):
         return self.differentiate(*sources)
 
     def differentiate(self, given):
-        command = [self.clang, *self.flags, f"-fpass-plugin={self.enzyme}", given, "-lm"]
+        command = [
+            self.clang,
+            *self.flags,
+            f"-fpass-plugin={self.enzyme}",
+            given,
+            *self.objects,
+            "-lm",
+        ]
         return self.call(self.make("", *command))
 
 
@@ -112,7 +129,7 @@ class Opt(Build):
     def differentiate(self, module):
         loaded = [f"-load-pass-plugin={self.enzyme}", "-passes=enzyme"]
         done = self.make(".bc", f"opt-{self.version}", *loaded, module)
-        return self.call(self.make("", self.clang, *self.flags, done, "-lm"))
+        return self.call(self.make("", self.clang, *self.flags, done, *self.objects, "-lm"))
 
 
 class Wheel(Build):
@@ -129,7 +146,16 @@ ENZYMES = {"plug-in": PlugIn, "opt": Opt, "wheel": Wheel}
 
 
 def is_installed(name):
-    return bool(os.environ.get(ENZYMES[name].variable) and find("clang"))
+    kind = ENZYMES[name]
+    found = batches.enzyme_python() if kind is Wheel else os.environ.get(kind.variable)
+    return bool(found and shutil.which(f"clang-{kind.version}"))
+
+
+def require(name):
+    """CI installs all but the plug-in for clang, which no one packages."""
+    if not is_installed(name):
+        missing = pytest.fail if os.environ.get("CI") and name != "plug-in" else pytest.skip
+        missing(f"{ENZYMES[name].variable} names no Enzyme")
 
 
 def _taken(build, programs, route):

@@ -28,6 +28,8 @@ LOOPS = (
     "EACH if (v[i] > 1) y[i] += x[i] * x[i];",
     "EACH y[i] += items[i].value * items[i].bias * x[i];",
     "EACH y[i] = x[i] * x[i] - i;",
+    "{ double *a = u, *b = y; EACH a[i] = x[i]; for (int step = 1; step < n; step++) {"
+    " EACH b[i] = a[i] * a[n - 1 - i]; double *t = a; a = b; b = t; } }",
     "EACH y[i] += counted(v[i]) * x[i];",
     "EACH y[i] += stair(v[i]) * w[i];",
 )

@@ -1,4 +1,5 @@
 // flags: -O1
+// options: whole_program
 // Gradients that no one reads: a whole shadow, one array of a struct, a primal, a tangent.
 #include "enzyme.h"
 
@@ -46,4 +47,9 @@ double demoted_anyway(double v) {
   double x = v, dx = 0, gate = v, dgate = 0;
   __enzyme_autodiff(gated, enzyme_dup, &x, &dx, enzyme_dup, &gate, &dgate);
   return dx + dgate;
+}
+
+int main(int n, char **words) {
+  unused_gradient(n);
+  return whole_shadow(n) + one_field(n) + primal(n) + tangent(n) + zero_tangent(n) + demoted_anyway(n);
 }
