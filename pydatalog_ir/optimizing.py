@@ -24,11 +24,16 @@ def require_sites(source: Source, options: Options) -> None:
 
 
 def rewritten(problem: Problem, after: Sequence[Site], copies: Mapping[int, Copy] = {}) -> str:
-    """`copies` has, by site, the function to put in place of its own. This uses up the IR."""
+    """This uses up the IR."""
+    return problem.module.rewritten(changes_of(problem, after, copies))
+
+
+def changes_of(problem: Problem, after: Sequence[Site], copies: Mapping[int, Copy]) -> list[Change]:
+    """`copies` has, by site, the function to put in place of its own."""
     pairs = enumerate(zip(problem.sites, after, strict=True))
     changes = {
         old.op: Change(old, new, copies.get(number))
         for number, (old, new) in pairs
         if old != new or number in copies
     }
-    return problem.module.rewritten([*changes.values()])
+    return [*changes.values()]

@@ -40,18 +40,19 @@ def described(source, whole_program):
     source.arguments = "FILE", ""
     (module,) = tuned_modules(source, Options(), whole_program)
     debug, lines = module.names.debug, [*tuning_lines("FILE", [module])]
-    for number, site in enumerate(module.problem.sites):
+    for number, items in enumerate(module.items):
+        site = items.site
         lines.append(f"\nsite {number}")
         changed = {found.slot for found in module.found[number]}
         answers = [found.answer for found in module.found[number]] + [
-            module.items[number].why_kept(name)
+            items.why_kept(name)
             for name, slot in site.slots()
             if slot.activity == "dup" and name not in changed
         ]
         for answer in answers:
             steps = dict.fromkeys(f"{step.label} {_line(debug, step.op)}" for step in answer.steps)
             lines.append(f"  {answer.headline} <- {', '.join(steps)}")
-        for name, copy in sorted(copies_for(module.tuned, number).items()):
+        for name, copy in sorted(copies_for(module.tuned, items.number).items()):
             lines.append(f"  copy of {debug.symbol(name)}, noalias {sorted(copy.noalias)}")
             marks = {(_line(debug, op), "inactive") for op in copy.inactive}
             marks |= {(_line(debug, op), "nocache") for op in copy.reloadable}

@@ -75,6 +75,8 @@ def analyze() -> None:
     compile_commands.json, a Cargo.toml, an object or archive built with -flto, LLVM IR, MLIR, or -
     for standard input.
 
+    `analyze cc COMPILER ARGUMENT...` runs a command of your build, and tunes its derivatives.
+
     Exits with 0 on success, 1 when --check finds something, and 2 on bad input.
     """
 

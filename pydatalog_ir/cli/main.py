@@ -16,6 +16,10 @@ def main() -> None:
             signal.signal(number, _unwind)
     # The IR and the relations live until the end, so collecting cycles would only cost time.
     gc.disable()
+    if sys.argv[1:2] == ["cc"]:
+        from pydatalog_ir.launcher import launch
+
+        sys.exit(launch(sys.argv[2:]))
     _open_streams()
     from pydatalog_ir.cli.commands import run
 

@@ -11,6 +11,7 @@ from pydatalog_ir.facts.uses import is_bindable
 from pydatalog_ir.graphs import closure
 from pydatalog_ir.ir import Op
 from pydatalog_ir.ir.forms import is_function
+from pydatalog_ir.ir.source import Cut
 from pydatalog_ir.ir.symbols import global_of, is_visible
 from pydatalog_ir.sites import MODES
 from pydatalog_ir.sites.functions import functions_with_bodies
@@ -19,29 +20,40 @@ _START_UP = ("llvm.mlir.global_ctors", "llvm.mlir.global_dtors")
 
 
 class Surroundings:
-    def __init__(self, facts: Facts, whole_program: bool) -> None:
-        self.facts, self.whole_program = facts, whole_program
-        module = facts.module
-        functions = functions_with_bodies(module)
+    def __init__(self, facts: Facts, whole_program: bool, follow: bool) -> None:
+        """Without `follow`, only the callers that some site runs are looked at."""
+        module, cut = facts.module, facts.module.cut or Cut(set(), set())
+        self.facts, self.whole_program = facts, whole_program and not module.cut
+        stated = {facts.symbols[name] for name, _ in facts.relations["function"]}
+        skipped = {
+            op
+            for op in functions_with_bodies(module)
+            if op not in stated and (not follow or op.form.defines in cut.unfollowed)
+        }
+        functions = [op for op in functions_with_bodies(module) if op not in skipped]
         self.once = {op for op in functions if op.form.defines == "main" and is_visible(op)}
         """What starts and ends the program."""
-        if whole_program and not self.once:
+        if self.whole_program and follow and not self.once:
             raise module.source.error(0, "a whole program has a function main, and this has none")
         self.uses: defaultdict[Op, list[Op]] = defaultdict(list)
         self.open = {op for op in module.symbols.values() if self._is_visible(op)} - self.once
         """What code that is not followed can call or name."""
+        self.open |= {op for op in module.symbols.values() if op.form.defines in cut.exposed}
         callers: defaultdict[Op, list[Op]] = defaultdict(list)
         bindable = {site.op for site in facts.sites if is_bindable(site)}
         for owner, op, target in symbol_uses(module):
             self.uses[owner].append(target)
-            if op.name in _START_UP:
+            if owner in skipped:
+                if op not in bindable and not _only_differentiated(op, bindable):
+                    self.open.add(target)
+            elif op.name in _START_UP:
                 self.once.add(target)
             elif (op.name in CALLS or op.name in MODES) and op.form.symbol:
                 callers[target].append(owner)
             elif is_function(target.name) and not _only_differentiated(op, bindable):
                 self.open.add(target)
         holders = (_owner(site.op) for site in facts.sites if site.kind != "function")
-        leading = closure(holders, callers.__getitem__)
+        leading = closure(set(holders) - skipped, callers.__getitem__)
         self.open |= {op for op in leading - self.once if not callers[op]}
         self.entries = [
             op

@@ -65,16 +65,20 @@ class Extractor:
         self._symbols.clone(functions)
         self._extract_pending()
 
-    def add_callers(self, after: list[Site], whole_program: bool) -> None:
+    def add_callers(self, after: list[Site], whole_program: bool, follow: bool) -> None:
         """Adds the code around the sites, whose activities are now those of `after`."""
         facts, symbols, rows = self.facts, self._symbols, self.facts.relations
-        around = Surroundings(facts, whole_program)
+        around = Surroundings(facts, whole_program, follow)
         self._bind(after)
         entries = {symbols.name(op): op not in around.open for op in around.entries}
         self._extract_pending()
         bound = {site for site, _ in rows["primal_call"]}
-        entries |= {function: False for site, function, _ in rows["site"] if site not in bound}
-        Walk(facts, symbols, "world", facts.module.top).extract_world(entries.items())
+        loose = [(site, function) for site, function, _ in rows["site"] if site not in bound]
+        entries |= {
+            function: False for site, function in loose if not is_bindable(facts.sites[site])
+        }
+        loose = [(site, function) for site, function in loose if is_bindable(facts.sites[site])]
+        Walk(facts, symbols, "world", facts.module.top).extract_world(entries.items(), loose)
         symbols.finish()
         around.restate_globals()
         functions = {name for name, *_ in (*rows["function"], *rows["declared"])}

@@ -77,14 +77,25 @@ class Walk(Body):
             self.list_values("result", call, taken)
             self._return(own, block, taken)
 
-    def extract_world(self, entries: Iterable[tuple[str, bool]]) -> None:
-        """Unknown code that calls each entry with anything: once, or any number of times."""
+    def extract_world(
+        self, entries: Iterable[tuple[str, bool]], sites: Iterable[tuple[int, str]]
+    ) -> None:
+        """Unknown code that calls each entry with anything: once, or any number of times.
+
+        It also holds the `sites` whose own callers are not followed.
+        """
         block, stem = self._enter([]), f"w{len(self.facts.ops)}"
         outside, taken = self.new_op(self.function, "outside", block), []
         self.add("world", self.name)
         self.add("untyped", stem)
         self.list_values("result", outside, [(stem,)])
-        for name, once in entries:
+        roles: list[tuple[str, tuple[object, ...]]] = [
+            (name, ("start_up",) * once) for name, once in entries
+        ]
+        roles += [
+            (name, (kind, site)) for site, name in sites for kind in ("primal_call", "shadow_call")
+        ]
+        for name, role in roles:
             call, function = self.new_op(self.function, name, block), self.facts.symbols[name]
             rows = [row for row in self.facts.relations["parameter"] if row[0] == name]
             self.facts.relations["operand"] += [(call, i, lane, stem) for _, i, lane, _ in rows]
@@ -97,8 +108,8 @@ class Walk(Body):
                 taken += results
                 if declared.variadic:
                     self.add("operand", call, len(declared.arguments), 0, stem)
-            if once:
-                self.add("start_up", call)
+            if role:
+                self.add(str(role[0]), *role[1:], call)
         self.list_values("operand", outside, taken)
 
     def _return(self, op: Op, block: int, returned: Iterable[Nodes]) -> None:

@@ -11,6 +11,7 @@ from pydatalog_ir.errors import InputError
 
 _PLAIN_OBJECTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\x64\x86")
 _NEEDS_LTO = "compile it with clang -flto -g, or give its source file"
+_BITCODE = b"BC\xc0\xde"
 _ARCHIVE, _THIN = b"!<arch>\n", b"!<thin>\n"
 _HEADER = re.compile(rb"(.{16}).{32}(\d+) *`\n", re.DOTALL)
 _TABLES = ("/", "/SYM64/", "//")
@@ -26,6 +27,19 @@ def modules_in(path: Path) -> list[bytes]:
         if content.startswith(_PLAIN_OBJECTS):
             raise InputError(f"{name} is machine code, not LLVM IR", str(path), help=_NEEDS_LTO)
     return [content for _, content in members]
+
+
+def has_bitcode(file: str) -> bool:
+    """The file is bitcode, or an archive with some."""
+    path = Path(file)
+    try:
+        with path.open("rb") as opened:
+            start = opened.read(len(_ARCHIVE))
+    except OSError:
+        return False
+    if start in (_ARCHIVE, _THIN):
+        return any(data.startswith(_BITCODE) for _, data in _members(files.content(path), path))
+    return start.startswith(_BITCODE)
 
 
 def _members(data: bytes, path: Path) -> Iterator[tuple[str, bytes]]:

@@ -88,13 +88,17 @@ def _run(command: Sequence[str | Path], unit: Unit) -> programs.Done:
     return done
 
 
+def jobs_in(said: bytes) -> list[list[str]]:
+    """The commands that a driver prints for `-###`."""
+    printed = (re.findall(_WORD, job[0], re.DOTALL) for job in _JOB.finditer(os.fsdecode(said)))
+    return [[re.sub(r"\\(.)", r"\1", word) for word in job] for job in printed]
+
+
 def _front_end(driver: str, flags: Sequence[str], unit: Unit, scratch: Path) -> list[str]:
     """Its command, with debug info, and with no action or output yet."""
     asked = [driver, "-###", *flags, "-c", "-g", "-gcolumn-info", "-w", operand(unit.path)]
     said = _run(asked, unit).stderr
-    printed = (re.findall(_WORD, job[0], re.DOTALL) for job in _JOB.finditer(os.fsdecode(said)))
-    jobs = [[re.sub(r"\\(.)", r"\1", word) for word in job] for job in printed]
-    front_ends = [job for job in jobs if job[1:2] == ["-cc1"]]
+    front_ends = [job for job in jobs_in(said) if job[1:2] == ["-cc1"]]
     if not front_ends or _QUOTED_IN_ERROR.search(said):
         raise _FailedError(said)
     job = [*_harmless(front_ends[-1], unit.folder or Path())]

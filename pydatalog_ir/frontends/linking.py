@@ -26,7 +26,7 @@ from pydatalog_ir.llvm.view import View, view_of
 from pydatalog_ir.timing import phase
 
 
-class _Program(NamedTuple):
+class Program(NamedTuple):
     modules: Sequence[bytes]
     level: str
 
@@ -51,18 +51,20 @@ def linked(request: Request) -> Source:
             crates = build_with_cargo(manifest, request.flags, Path(name, f"cargo{number}"))
             common += [crate.read_bytes() for crate in crates]
     programs = [
-        _Program([*map(own.__getitem__, way), *common], _level(way, bool(manifests)))
-        for way in ways
+        Program([*map(own.__getitem__, way), *common], _level(way, bool(manifests))) for way in ways
     ]
-    api = toolchain.library(request.name)
     try:
-        with phase("linking and optimizing with LLVM"):
-            text, view, roots, raw = guarded(lambda: _built(api, programs, request), request.name)
+        return optimized_source(programs, toolchain.library(request.name), request)
     except RefusedError as refusal:
         for path, module in given:  # If one of these is to blame, its error has a place.
             files.read(module, str(path), Focus(), request.llvm or str(toolchain.version))
         help = "name, after the database, the files of one program" * ("multiply" in str(refusal))
         raise request.error(f"these files cannot be linked: {cause_of(refusal)}", help) from None
+
+
+@phase("linking and optimizing with LLVM")
+def optimized_source(programs: Sequence[Program], api: Library, request: Request) -> LlvmSource:
+    text, view, roots, raw = guarded(lambda: _built(api, programs, request), request.name)
     source = LlvmSource(text, request.name, api, view)
     source.language, source.roots, source.configurations = "compiled", roots, len(programs)
     source.level, source.raw = programs[0].level, raw
@@ -76,7 +78,7 @@ def _level(units: Sequence[Unit], rust: bool) -> str:
 
 
 def _built(
-    api: Library, programs: Sequence[_Program], request: Request
+    api: Library, programs: Sequence[Program], request: Request
 ) -> tuple[str, View, list[str], bytes | None]:
     """Also gives the symbols of the function that the user has named, and the raw bitcode."""
     context, wholes, roots, raw = api.ContextCreate(), [], [], None

@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from pydatalog_ir.errors import InputError
 from pydatalog_ir.frontends.request import COMPILED, Request, project_file
+from pydatalog_ir.launcher import expanded
 from pydatalog_ir.llvm.toolchain import is_compiler
 from pydatalog_ir.paths import real
 
 _PRECOMPILES = re.compile(r"-emit-pch|(?:-x)?(?:c|c\+\+)-header")
-_DEEPEST_RESPONSE_FILE = 20
 
 
 class Unit(NamedTuple):
@@ -37,23 +37,12 @@ class Unit(NamedTuple):
     @property
     def level(self) -> str:
         """As LLVM names its pipelines, such as "O2"."""
-        last = [flag[2:] for flag in ("-O0", *self.flags) if flag.startswith("-O")][-1]
-        named = {"": "1", "g": "1", **{level: level for level in "012sz"}}
-        return "O2" if self.compiler == "rustc" else f"O{named.get(last, '3')}"
+        return "O2" if self.compiler == "rustc" else level_of(self.flags)
 
 
-def expanded(words: Sequence[str], folder: Path, depth: int = 0) -> Iterator[str]:
-    """With the words of each response file in the place of its `@name`."""
-    for word in words:
-        file = folder / word[1:]
-        if word.startswith("@") and depth < _DEEPEST_RESPONSE_FILE and file.is_file():
-            try:
-                inside = shlex.split(file.read_text(errors="surrogateescape"))
-            except ValueError as error:
-                raise InputError(str(error).lower(), str(file)) from None
-            yield from expanded(inside, folder, depth + 1)
-        else:
-            yield word
+def level_of(flags: Sequence[str]) -> str:
+    last = [flag[2:] for flag in ("-O0", *flags) if flag.startswith("-O")][-1]
+    return "O" + {"": "1", "g": "1", **{level: level for level in "012sz"}}.get(last, "3")
 
 
 def configurations(request: Request) -> list[list[Unit]]:

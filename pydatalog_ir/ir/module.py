@@ -11,7 +11,7 @@ from xdsl.ir import Operation
 
 from pydatalog_ir.errors import Malformed
 from pydatalog_ir.ir.ops import Op, Value
-from pydatalog_ir.ir.source import Origin, Source
+from pydatalog_ir.ir.source import Cut, Origin, Source
 from pydatalog_ir.ir.types import Types
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ class Module(ABC):
     """If not, no op has `origins`."""
     optimized: bool
     """LLVM may have inlined functions. It marks symbols `local_unnamed_addr` before it does."""
+    cut: Cut | None = None
     tells_copied_types = True
     """Enzyme can still tell what a loop copies once the optimizer has made a memcpy of it."""
 

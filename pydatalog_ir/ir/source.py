@@ -31,6 +31,15 @@ class Focus(NamedTuple):
     """Nothing is needed but the named functions, not even the sites."""
 
 
+class Cut(NamedTuple):
+    """By name, what `tune` needs to know of a module whose sites' callers are read only in part."""
+
+    unfollowed: set[str]
+    """These are in the module for another reason, and their callers may be missing."""
+    exposed: set[str]
+    """Code that is not followed uses these."""
+
+
 class Text:
     """It starts on line `first_line` of the file called `name`."""
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import count
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from pydatalog_ir.errors import InputError
 from pydatalog_ir.ir import Module, Op
@@ -27,6 +27,8 @@ from pydatalog_ir.timing import phase
 
 if TYPE_CHECKING:
     from pydatalog_ir.llvm.source import LlvmSource
+
+T = TypeVar("T")
 
 
 def optimized_view(source: LlvmSource, changes: Sequence[Change]) -> tuple[View, list[list[str]]]:
@@ -50,9 +52,26 @@ def optimized_view(source: LlvmSource, changes: Sequence[Change]) -> tuple[View,
     return view_of(native, focus), names
 
 
-@phase("rewriting with LLVM")
 def rewritten(source: LlvmSource, module: Module, changes: Sequence[Change]) -> str:
-    def work() -> str:
+    return _rewritten(source, module, changes, Native.text)
+
+
+def bitcode(source: LlvmSource, module: Module, changes: Sequence[Change], debug: bool) -> bytes:
+    """With `debug`, it keeps its debug info."""
+
+    def written(native: Native) -> bytes:
+        if not debug:
+            native.api.StripModuleDebugInfo(native.handle)
+        return native.bitcode()
+
+    return _rewritten(source, module, changes, written)
+
+
+@phase("rewriting with LLVM")
+def _rewritten(
+    source: LlvmSource, module: Module, changes: Sequence[Change], write: Callable[[Native], T]
+) -> T:
+    def work() -> T:
         editor = _Editor(source)
         copier = Copier(native := editor.native, editor.handle, editor.fresh)
         functions = [copier.write(copy) if copy else None for _, _, copy in changes]
@@ -60,7 +79,7 @@ def rewritten(source: LlvmSource, module: Module, changes: Sequence[Change]) -> 
         for (before, after, _), writer, function in zip(changes, writers, functions, strict=True):
             rewrite_call(before, after, module, writer, native.name(function) if function else None)
         native.verify()
-        return native.text()
+        return write(native)
 
     try:
         return guarded(work, source.name)

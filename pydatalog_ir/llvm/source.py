@@ -128,6 +128,7 @@ class LlvmModule(Module):
     def __init__(self, source: LlvmSource, native: Native) -> None:
         super().__init__(source, new_top(), types := NativeTypes(native))
         self.has_places, self.optimized = source.debug.present, source.view.optimized
+        self.cut = source.view.cut
         self.tells_copied_types = "!tbaa" in source.text
         reader = Reader(native, source.view, self, types)
         reader.read()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from pydatalog_ir.ir.source import Focus
+from pydatalog_ir.ir.source import Cut, Focus
 from pydatalog_ir.llvm import marks, simplify
 from pydatalog_ir.llvm.native import Native
 from pydatalog_ir.llvm.reach import Reach
@@ -23,6 +23,7 @@ class View(NamedTuple):
     """It was compiled at -O0, so the optimizer will pass over its functions."""
     simplified: Mapping[int, str]
     """If it was simplified, the function whose first instruction has each debug line."""
+    cut: Cut | None
 
 
 def view_of(native: Native, focus: Focus | None) -> View:
@@ -43,4 +44,4 @@ def view_of(native: Native, focus: Focus | None) -> View:
     frozen = not optimized and simplify.is_frozen(native)
     large = reach and frozen and not reach.focus.callers and simplify.is_large(native)
     starts = simplify.simplify(reach) if reach and large else {}
-    return View(native.bitcode(), names, optimized, frozen, starts)
+    return View(native.bitcode(), names, optimized, frozen, starts, reach.cut if reach else None)

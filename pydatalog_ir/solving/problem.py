@@ -81,13 +81,21 @@ class Problem:
 
     @phase("solving")
     def solve(
-        self, wanted: Collection[str], *, proofs: Proofs = False, profile: bool = False
+        self,
+        wanted: Collection[str],
+        *,
+        proofs: Proofs = False,
+        profile: bool = False,
+        rows: int = 0,
     ) -> Solution:
-        """If the rules outgrow their budget, the facts ask for a coarser analysis from then on."""
+        """If the rules outgrow their budget, the facts ask for a coarser analysis from then on.
+
+        With `rows` as the budget of points-to, outgrowing that is an error instead.
+        """
         totals = {"totals_wanted": [()]} if "active_op" in wanted else {}
         while True:
             facts = {**self.facts.relations, **totals}
-            budgets = self._retreats.budgets(self.facts)
+            budgets = {"points_to": rows} if rows else self._retreats.budgets(self.facts)
             options = self.options
             if not self._retreats.any_left:  # The imperative solver has no such last resort.
                 options = options._replace(engine="embedded")
@@ -105,9 +113,16 @@ class Problem:
                     budgets=budgets,
                 )
             except OverBudgetError as overflow:
+                if rows:
+                    raise
                 self._retreats.coarsen_points_to(self.facts, overflow.so_far)
             except TooManyRowsError:
-                if self.options.rules or "demoted" not in wanted or not self._retreats.any_left:
+                if (
+                    rows
+                    or self.options.rules
+                    or "demoted" not in wanted
+                    or not self._retreats.any_left
+                ):
                     raise  # A user's own rule or question may be to blame.
                 self._retreats.coarsen_module(self.facts)
             else:
@@ -119,12 +134,14 @@ class Problem:
         self.extractor.clone(functions)
         self._fits = False
 
-    def add_callers(self, after: list[Site], whole_program: bool) -> None:
+    def add_callers(self, after: list[Site], whole_program: bool, follow: bool) -> None:
+        """This replaces the callers that were added before."""
         old = self.facts
-        if old.relations["inner_site"]:  # Those are now to be stated as calls.
+        # A site in differentiated code is now to be stated as a call.
+        if old.relations["inner_site"] or old.relations["world"]:
             self.extractor = Extractor(self.module, self.sites, self.site_ops, after)
             self.extractor.continue_from(old, self.cloned)
-        self.extractor.add_callers(after, whole_program)
+        self.extractor.add_callers(after, whole_program, follow)
         self._fits = False
 
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import count
 
 from pydatalog_ir.explain.answer import Found
 from pydatalog_ir.ir import Source
 from pydatalog_ir.optimizing import rewritten
 from pydatalog_ir.report.model import Item, TunedSite, Tuning, Verdict
 from pydatalog_ir.report.wording import Names
-from pydatalog_ir.solving import Options, Problem, problems
+from pydatalog_ir.solving import Options, Outcome, Problem, problems
 from pydatalog_ir.tuning.items import LISTED, Items
 from pydatalog_ir.tuning.loops import loop_depths
 from pydatalog_ir.tuning.marks import root_copies
@@ -20,9 +21,15 @@ from pydatalog_ir.words import plural
 
 
 class TunedModule:
-    def __init__(self, problem: Problem, whole_program: bool, proofs: bool = False) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        whole_program: bool,
+        proofs: bool = False,
+        alone: Outcome | None = None,
+    ) -> None:
         self.problem, self.names = problem, Names(problem)
-        self.tuned = Tuned(problem, whole_program, LISTED, proofs)
+        self.tuned = Tuned(problem, whole_program, LISTED, proofs, alone)
         withdraw_hazards(self.tuned)
         by_block = loop_depths(self.tuned.solution["jump"])
         depths = Counter({op: by_block[block] for op, _, block in problem.facts.relations["op"]})
@@ -78,16 +85,15 @@ def tuning_of(file: str, modules: Sequence[TunedModule], text: str | None = None
     return Tuning(file, [site for module in modules for site in module.sites], text)
 
 
-def tuning_lines(file: str, modules: Sequence[TunedModule], applied: bool = False) -> Iterator[str]:
+def site_lines(modules: Sequence[TunedModule]) -> Iterator[str]:
     every = [(module, n) for module in modules for n in range(len(module.sites))]
-    kinds: Counter[str] = Counter()
+    numbers = count(1)
     for number, (module, own) in enumerate(every):
         site, debug = module.problem.sites[own], module.names.debug
         at, label = debug.quote(site.op), f"site {number}, " * (len(every) > 1)
         yield f"{at.file}:{at.line}: {label}{site.mode} mode, {module.names.callee(site)}"
         for found in module.found[own]:
-            kinds[found.kind] += 1
-            yield f"{kinds.total():4}. {found.kind}: {found.answer.headline}"
+            yield f"{next(numbers):4}. {found.kind}: {found.answer.headline}"
             if found.kind in ("inactive", "reloaded", "recorded"):
                 quote = debug.quote(found.op)
                 yield f"      {quote.file}:{quote.line} | {quote.text}"
@@ -95,9 +101,14 @@ def tuning_lines(file: str, modules: Sequence[TunedModule], applied: bool = Fals
                 yield f"      help: {found.help}"
         yield from (f"  note: {note}" for note in module.sites[own].notes)
         yield ""
+
+
+def tuning_lines(file: str, modules: Sequence[TunedModule], applied: bool = False) -> Iterator[str]:
+    yield from site_lines(modules)
+    kinds = Counter(found.kind for module in modules for own in module.found for found in own)
     before, after = modules[0].problem.module.source.arguments
     gains = kinds.total() - kinds["recorded"]
-    if not every:
+    if not any(module.sites for module in modules):
         yield f"{file}: there is no autodiff site"
     elif applied:
         yield f"Applied {plural(gains, 'item')}." if gains else "Nothing was changed."

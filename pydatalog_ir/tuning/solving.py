@@ -7,18 +7,27 @@ from collections.abc import Collection
 from typing import Any
 
 from pydatalog_ir.datalog import Row
+from pydatalog_ir.datalog.solution import OverBudgetError, TooManyRowsError
 from pydatalog_ir.facts.sites import apply_demotions
 from pydatalog_ir.rulesets.loading import load_with
 from pydatalog_ir.sites import Site, Slot
-from pydatalog_ir.solving import Problem, settle
+from pydatalog_ir.solving import Outcome, Problem, settle
 
 _VERDICTS = ("demoted", "dropped", "unneeded")
+_ROWS, _ROWS_PER_FACT = 100_000, 10
+"""The budget of points-to with the callers, by the number of facts without them."""
 
 
 class Tuned:
     def __init__(
-        self, problem: Problem, whole_program: bool, wanted: Collection[str], proofs: bool = False
+        self,
+        problem: Problem,
+        whole_program: bool,
+        wanted: Collection[str],
+        proofs: bool = False,
+        alone: Outcome | None = None,
     ) -> None:
+        """`alone` has the verdicts of the plain analysis, if that has been run."""
         self.problem = problem
         problem.rules = load_with(("tune.dl",), problem.options.rules)
         if proofs or problem.options.engine == "imperative":  # That solver is the core alone.
@@ -27,18 +36,27 @@ class Tuned:
         facts.tuning = True
         facts.relations["pattern"] = [(n, f"site{n}") for n in range(len(problem.sites))]
         apply_demotions(facts, set())
-        alone = settle(problem)
+        alone = alone or settle(problem)
         apply_demotions(facts, {row for row in alone.solution["demoted"] if self._may_change(row)})
-        problem.add_callers(alone.after, whole_program)
         self.alone = alone.after
         """The sites with the demotions that need no knowledge of their callers."""
+        self._wanted, self._proofs = {*_VERDICTS, "higher_order", "callers_known", *wanted}, proofs
+        # Callers that cost too much, or hide a call's target, are left out.
+        budget = _ROWS + _ROWS_PER_FACT * sum(map(len, facts.relations.values()))
+        problem.add_callers(alone.after, whole_program, follow=True)
+        try:
+            self.solve(budget)
+            followed = bool(self.solution["callers_known"])
+        except (OverBudgetError, TooManyRowsError):
+            followed = False
+        if not followed:
+            problem.add_callers(alone.after, whole_program, follow=False)
+            self.solve()
         self.homes = problem.facts.homes()
         self.functions = [function for _, function, _ in problem.facts.relations["site"]]
-        self._wanted, self._proofs = {*_VERDICTS, "higher_order", *wanted}, proofs
-        self.solve()
 
-    def solve(self) -> None:
-        self.solution = self.problem.solve(self._wanted, proofs=self._proofs)
+    def solve(self, rows: int = 0) -> None:
+        self.solution = self.problem.solve(self._wanted, proofs=self._proofs, rows=rows)
         self._by_site: dict[str, dict[int, list[Row]]] = {}
         self.after = [self._verdict(number, site) for number, site in enumerate(self.problem.sites)]
 

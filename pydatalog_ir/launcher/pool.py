@@ -1,0 +1,45 @@
+"""Has the functions that Enzyme has made take their memory from the pool in pool.c."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from pydatalog_ir.llvm.library import FUNCTION
+from pydatalog_ir.llvm.native import Native
+
+SOURCE = Path(__file__).with_name("pool.c")
+_BY_ENZYME = re.compile(r"(?:fwd)?diffe|(?:fake)?augmented_|__enzyme_exponentialallocation")
+
+
+def use_pool(native: Native, compiled: Callable[[str], bytes]) -> bool:
+    """`compiled` gives the bitcode of pool.c for a target. Tells whether the pool is used."""
+    api, symbols = native.api, native.symbols()
+    names = [name for name in ("malloc", "realloc", "free") if name in symbols]
+    if not all(api.IsDeclaration(symbols[name]) for name in names):  # The program has its own.
+        return False
+    calls = {
+        name: [
+            user
+            for user in native.users(symbols[name])
+            if native.calls(user, symbols[name])
+            and _BY_ENZYME.match(native.name(native.function_of(user)))
+        ]
+        for name in names
+    }
+    triple = api.GetTarget(native.handle).decode()
+    if not any(calls.values()) or not triple.endswith("linux-gnu"):
+        return False
+    native.link(Native.parse(api, compiled(triple), native.context))
+    native.run("inferattrs")
+    symbols = native.symbols()
+    for name, own in calls.items():
+        # With the attributes of libc's function, LLVM optimizes around the pool's as well.
+        old, new = symbols[name], symbols[f"__tape_{name}"]
+        for index in range(FUNCTION, len(native.parameters(old)) + 1):
+            for attribute in native.attributes(old, index):
+                api.AddAttributeAtIndex(new, index, attribute)
+        for call in own:
+            api.SetOperand(call, api.GetNumOperands(call) - 1, new)
+    return True
