@@ -8,6 +8,7 @@ from pydatalog_ir.ir import Source
 from pydatalog_ir.rewriter.change import Change, Copy
 from pydatalog_ir.sites import Site
 from pydatalog_ir.solving import Options, Problem, problems, settle
+from pydatalog_ir.solving.checking import hazard_of_a_second_run
 
 
 def optimized(source: Source, options: Options) -> str:
@@ -25,7 +26,8 @@ def require_sites(source: Source, options: Options) -> None:
 
 def rewritten(problem: Problem, after: Sequence[Site], copies: Mapping[int, Copy] = {}) -> str:
     """This uses up the IR."""
-    return problem.module.rewritten(changes_of(problem, after, copies))
+    changes = changes_of(problem, after, copies)
+    return problem.module.rewritten([] if changes and hazard_of_a_second_run(problem) else changes)
 
 
 def changes_of(problem: Problem, after: Sequence[Site], copies: Mapping[int, Copy]) -> list[Change]:

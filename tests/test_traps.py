@@ -41,5 +41,5 @@ def test_the_numbers_are_those_of_the_users_build(path, kind, tmp_path):
         except RefusedError:
             assert kind is Opt
             pytest.skip("this Enzyme does not take the program")
-        for route in ("tune", "opt"):
+        for route in ("tune", "opt", *["cc"] * (kind is PlugIn)):
             assert batches.same(wanted, numbers(build.run(sources, route, True))), (flags, route)

@@ -25,6 +25,9 @@ class Module(ABC):
     optimized: bool
     """LLVM may have inlined functions. It marks symbols `local_unnamed_addr` before it does."""
     cut: Cut | None = None
+    is_optimized_here = False
+    inlines_copies = False
+    """Its build honours `Copy.inlined`."""
     tells_copied_types = True
     """Enzyme can still tell what a loop copies once the optimizer has made a memcpy of it."""
 

@@ -13,6 +13,7 @@ from pydatalog_ir.optimizing import changes_of
 from pydatalog_ir.report.build import WANTED, Findings
 from pydatalog_ir.report.text import warning_lines
 from pydatalog_ir.solving import Options, Problem, settle
+from pydatalog_ir.solving.checking import hazard_of_a_second_run
 from pydatalog_ir.tuning.marks import root_copies
 from pydatalog_ir.tuning.report import TunedModule, site_lines
 
@@ -33,6 +34,8 @@ class Analyzed:
                 yield from warning_lines(warning, findings.names.debug)
 
     def tuned(self, debug_info: bool) -> bytes:
+        if hazard := hazard_of_a_second_run(self._problem):
+            raise self._source.error(0, f"optimizing it once more would make {hazard.kind}")
         self._module = TunedModule(self._problem, whole_program=False, alone=self._alone)
         tuned = self._module.tuned
         changes = changes_of(self._problem, tuned.after, root_copies(tuned))

@@ -50,6 +50,7 @@ SHARED void *__tape_malloc(size_t size) {
   void *block = pool->first[class];
   if (!block) return malloc(size_of(class));
   pool->first[class] = *(void **)block;
+  __builtin_prefetch(pool->first[class], 1);
   pool->bytes -= size_of(class);
   return block;
 }

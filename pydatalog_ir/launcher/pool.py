@@ -11,6 +11,8 @@ from pydatalog_ir.llvm.native import Native
 
 SOURCE = Path(__file__).with_name("pool.c")
 _BY_ENZYME = re.compile(r"(?:fwd)?diffe|(?:fake)?augmented_|__enzyme_exponentialallocation")
+_TAGS = ("enzyme_cache_alloc", "enzyme_cache_free")
+"""These tell a tape where Enzyme has inlined the derivative into its caller."""
 
 
 def use_pool(native: Native, compiled: Callable[[str], bytes]) -> bool:
@@ -19,15 +21,16 @@ def use_pool(native: Native, compiled: Callable[[str], bytes]) -> bool:
     names = [name for name in ("malloc", "realloc", "free") if name in symbols]
     if not all(api.IsDeclaration(symbols[name]) for name in names):  # The program has its own.
         return False
-    calls = {
-        name: [
-            user
-            for user in native.users(symbols[name])
-            if native.calls(user, symbols[name])
-            and _BY_ENZYME.match(native.name(native.function_of(user)))
-        ]
-        for name in names
-    }
+    tags = [*map(native.metadata_kind, _TAGS)]
+
+    def is_enzymes(call: int) -> bool:
+        tagged = any(api.GetMetadata(call, tag) for tag in tags)
+        return tagged or bool(_BY_ENZYME.match(native.name(native.function_of(call))))
+
+    def calls_of(function: int) -> list[int]:
+        return [u for u in native.users(function) if native.calls(u, function) and is_enzymes(u)]
+
+    calls = {name: calls_of(symbols[name]) for name in names}
     triple = api.GetTarget(native.handle).decode()
     if not any(calls.values()) or not triple.endswith("linux-gnu"):
         return False

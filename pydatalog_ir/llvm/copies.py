@@ -37,6 +37,9 @@ class Copier:
                 self._redirect(twins[self._handle(op)], originals[callee], functions[callee])
             for position in copy.noalias:
                 native.set_attribute(function, "noalias", True, position + 1)
+            if copy.inlined:
+                native.set_attribute(function, "noinline", False)
+                native.set_attribute(function, "alwaysinline", True)
             self._mark(copy, twins)
         return functions[root]
 

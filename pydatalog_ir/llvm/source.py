@@ -128,7 +128,8 @@ class LlvmModule(Module):
     def __init__(self, source: LlvmSource, native: Native) -> None:
         super().__init__(source, new_top(), types := NativeTypes(native))
         self.has_places, self.optimized = source.debug.present, source.view.optimized
-        self.cut = source.view.cut
+        self.cut, self.inlines_copies = source.view.cut, not source.view.frozen
+        self.is_optimized_here = source.raw is not None
         self.tells_copied_types = "!tbaa" in source.text
         reader = Reader(native, source.view, self, types)
         reader.read()

@@ -69,7 +69,7 @@ class Item:
     """One thing that `tune` has proved, or a load that stays on the tape."""
 
     kind: str
-    """One of "const", "noneed", "apart", "inactive", "reloaded" or "recorded"."""
+    """One of "const", "noneed", "apart", "unrolled", "inactive", "reloaded" or "recorded"."""
     message: str
     line: int
     column: int

@@ -26,6 +26,8 @@ class Copy:
     scopes: dict[Op, Scopes] = field(default_factory=dict)
     calls: dict[Op, Copy] = field(default_factory=dict)
     """The calls that go to other copies."""
+    inlined: bool = False
+    """The optimizer is to inline it into its callers."""
 
     def family(self) -> list[Copy]:
         """This copy and all that it leads to."""

@@ -37,6 +37,21 @@ def new_hazards(problem: Problem, changes: Mapping[int, Change]) -> dict[int, li
     return {number: found for number, found in new.items() if found}
 
 
+@phase("checking the result")
+def hazard_of_a_second_run(problem: Problem) -> Hazard | None:
+    """A module that was compiled and optimized here is optimized again if we hand it on."""
+    calls = [site for site in problem.sites if site.call]
+    again = problem.module.is_optimized_here and calls
+    if not again or not (form := problem.module.as_enzyme_gets_it([Change(s, s) for s in calls])):
+        return None
+    module, functions = form
+    after = _hazards(problem, module, [(s, f) for s, (f, _) in zip(calls, functions, strict=True)])
+    suspects = [(site, found) for site, found in zip(calls, after, strict=True) if found]
+    before = _hazards(problem, problem.module, [(site, site.callee) for site, _ in suspects])
+    new = (found - old for (_, found), old in zip(suspects, before, strict=True))
+    return min((hazard for found in new for hazard in found), default=None)
+
+
 def _hazards(
     problem: Problem, module: Module, given: Sequence[tuple[Site, Op]]
 ) -> list[Counter[Hazard]]:

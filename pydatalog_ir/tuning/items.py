@@ -14,7 +14,7 @@ from pydatalog_ir.explain.subjects import function_of
 from pydatalog_ir.ir import Op
 from pydatalog_ir.report.wording import Names, listing
 from pydatalog_ir.tuning.loops import call_depths
-from pydatalog_ir.tuning.marks import MARKS, copies_for
+from pydatalog_ir.tuning.marks import LEVELS, MARKS, copies_for
 from pydatalog_ir.tuning.solving import Tuned
 from pydatalog_ir.words import plural
 
@@ -73,7 +73,7 @@ class Items:
             by_line.setdefault((item.kind, self.names.line(item.op)), item)
         kinds = ("inactive", "reloaded", "recorded")
         listed = sorted(by_line.values(), key=lambda item: kinds.index(item.kind))
-        return [*self._slots(), *self._apart(), *listed]
+        return [*self._slots(), *self._copies(), *listed]
 
     def _has_line(self, op: Op) -> bool:
         """Among lines of the user's program, a load that the compiler moved has none to show."""
@@ -110,8 +110,14 @@ class Items:
         goals = [goal for op in readers for goal in self._goal("reader", slot, op)]
         return Answer(f"{name} stays {activity}: {cause}", steps, remarks, proves=goals)
 
-    def _apart(self) -> Iterator[Found]:
+    def _copies(self) -> Iterator[Found]:
         for function, copy in copies_for(self.tuned, self.number).items():
+            if any(callee.inlined for callee in copy.calls.values()):
+                name = self.names.debug.symbol(function)
+                headline = f"{name} is inlined into itself, so {LEVELS} levels share one tape"
+                goals = self._goal("unrolled", function)
+                answer = Answer(headline, [Step("site", self.site.op)], proves=goals)
+                yield Found("unrolled", copy.function, answer)
             block = next(copy.function.blocks())
             named = [self.names.debug.name(block.args[n]) for n in sorted(copy.noalias)]
             parts = [f"nothing aliases {listing(named, 'or')}"] * bool(named)

@@ -3,13 +3,24 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from dataclasses import replace
 
 from pydatalog_ir.graphs import closure
 from pydatalog_ir.ir import Op
 from pydatalog_ir.rewriter.change import Copy, Scopes
 from pydatalog_ir.tuning.solving import Tuned
 
-MARKS = ("inactive_load", "reloadable", "sole_pointer", "in_scope", "overlapping", "redirectable")
+MARKS = (
+    "inactive_load",
+    "reloadable",
+    "sole_pointer",
+    "in_scope",
+    "overlapping",
+    "redirectable",
+    "unrolled",
+)
+LEVELS = 3
+"""Of a recursion that is unrolled, so many share one function."""
 MOST_SCOPES = 128
 """Each access lists the scopes that it is not in, so a function with more gets none."""
 
@@ -38,13 +49,26 @@ def copies_for(tuned: Tuned, site: int) -> dict[str, Copy]:
         copy(function).noalias.add(position)
     for function, scopes in _scopes(tuned, site).items():
         copy(function).scopes = scopes
+    unrolled = [name for (name,) in tuned.rows("unrolled", site) if facts.module.inlines_copies]
+    for function in unrolled:
+        copy(function)
     calls = defaultdict(list)
     for op, callee in tuned.rows("redirectable", site):
         calls[callee].append(op)
     for callee in sorted(closure(copies, lambda name: (homes[op] for op in calls[name]))):
         for op in calls[callee]:
             copy(homes[op]).calls[facts.ops[op]] = copy(callee)
+    for function in unrolled:
+        _unroll(copies[function])
     return copies
+
+
+def _unroll(outermost: Copy) -> None:
+    """Puts twins of a copy between it and its calls of itself."""
+    own = [op for op, callee in outermost.calls.items() if callee is outermost]
+    for _ in range(LEVELS - 1):
+        twin = replace(outermost, calls={**outermost.calls}, inlined=True)
+        outermost.calls |= dict.fromkeys(own, twin)
 
 
 def _scopes(tuned: Tuned, site: int) -> dict[str, dict[Op, Scopes]]:

@@ -36,6 +36,8 @@ def _likeliest_cause(tuned: Tuned, number: int, change: Change, found: list[Haza
     dropped = {slot for (slot,) in tuned.rows("dropped", number)}
     if any(hazard.subject in dropped for hazard in found):
         return "reduction"
+    if any(copy.inlined for copy in family):
+        return "inlining"
     if any(copy.noalias for copy in family):
         return "noalias"
     if any(copy.scopes for copy in family):

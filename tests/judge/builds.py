@@ -27,6 +27,7 @@ MARKS = {
     "alias scopes": "alias scope",
     "inactive load": "inactive: ",
     "reloaded load": "reloaded: ",
+    "unrolled": "unrolled: ",
     "withdrawn": "it gets no ",
 }
 """How the report shows each kind of mark."""
@@ -79,7 +80,8 @@ class Build:
         return self.folder / output
 
     def count(self, report):
-        self.marks.update({kind: len(re.findall(words, report)) for kind, words in MARKS.items()})
+        kinds = MARKS | {"pool": "from a pool", "gave up": "not tuned, since (?!it is built at)"}
+        self.marks.update({kind: len(re.findall(words, report)) for kind, words in kinds.items()})
 
     def printed(self, programs, route, through_us):
         """What each program that runs to its end prints."""
@@ -99,17 +101,33 @@ class Build:
 
 class PlugIn(Build):
     variable, version = "CLANG_ENZYME", 19
-    routes = (*Build.routes, "tune, from source")
+    routes = (*Build.routes, "tune, from source", "cc", "cc, two files")
 
     def early(self):
         return [*super().early(), f"-fplugin={self.enzyme}", "-mllvm", "-enzyme-enable=0"]
 
     def run(self, sources, route, through_us):
+        if route.startswith("cc"):
+            return self.launched(sources, [*ANALYZE, "cc", "--verbose"] * through_us)
         if "source" not in route:
             return super().run(sources, route, through_us)
         if through_us:
             return self.differentiate(self.rewritten(route, *sources, ("--", *self.flags)))
         return self.differentiate(*sources)
+
+    def launched(self, sources, launcher):
+        """One file is given the plug-in. For several, Enzyme runs in the linker."""
+        lld = Path(self.enzyme).with_name(f"LLDEnzyme-{self.version}.so")
+        linker = [f"-fuse-ld=lld-{self.version}", f"-Wl,--load-pass-plugin={lld}"]
+        own, linker = ("-flto", linker) if sources[1:] else (f"-fplugin={self.enzyme}", [])
+        command = [*launcher, self.clang, *self.flags, own]
+        objects = [f"{next(self.numbers)}.o" for _ in sources]
+        said = [
+            self.call(*command, "-c", s, "-o", o) for s, o in zip(sources, objects, strict=True)
+        ]
+        said.append(self.call(*command, *linker, *objects, *self.objects, "-lm", "-o", "launched"))
+        self.count("".join(said))
+        return self.call(self.folder / "launched")
 
     def differentiate(self, given):
         command = [

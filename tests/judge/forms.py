@@ -25,6 +25,7 @@ LOOPS = (
     "EACH y[i] += *P_slot(v, i) * x[i];",
     "EACH for (int j = 0; j < n; j++) y[i] += w[(i + j) & 3] * sin(x[j]);",
     "EACH P_axpy(y, x, w, n - i);",
+    "EACH y[i] += P_tree(x, w, i, n - 1);",
     "EACH if (v[i] > 1) y[i] += x[i] * x[i];",
     "EACH y[i] += items[i].value * items[i].bias * x[i];",
     "EACH y[i] = x[i] * x[i] - i;",
@@ -36,6 +37,8 @@ LOOPS = (
 HELPERS = {
     "P_at": "double P_at(const double *a, int i) { return a[i]; }",
     "P_slot": "const double *P_slot(const double *a, int i) { return a + i; }",
+    "P_tree": "double P_tree(const double *x, const double *w, int i, int n) { double s = x[i & 3];"
+    " for (int j = 0; j < n; j++) s += w[j] * sin(P_tree(x, w, i + j, n - 1)); return s; }",
     "P_axpy": "void P_axpy(double *y, const double *x, const double *w, int n) "
     "{ EACH y[i] += w[i] * x[i] * x[0]; }",
 }
