@@ -16,6 +16,7 @@
 
 struct pool {
   void *first[CLASSES];
+  size_t lent[CLASSES]; /* No more blocks of a size are kept than have been asked for. */
   size_t bytes;
   enum { UNUSED, OPEN, CLOSED } state;
 };
@@ -48,6 +49,7 @@ SHARED void *__tape_malloc(size_t size) {
   size_t class = class_within(size - 1) + 1;
   struct pool *pool = &__tape_pool;
   void *block = pool->first[class];
+  pool->lent[class]++;
   if (!block) return malloc(size_of(class));
   pool->first[class] = *(void **)block;
   __builtin_prefetch(pool->first[class], 1);
@@ -60,7 +62,9 @@ SHARED void __tape_free(void *block) {
   if (pool->state == UNUSED && __cxa_thread_atexit_impl)
     pool->state = __cxa_thread_atexit_impl(close_pool, pool, &__dso_handle) ? CLOSED : OPEN;
   size_t class = class_within(malloc_usable_size(block));
-  if (pool->state != OPEN || !class || size_of(class) > MOST_BYTES - pool->bytes) return free(block);
+  if (pool->state != OPEN || size_of(class) > MOST_BYTES - pool->bytes || !pool->lent[class])
+    return free(block);
+  pool->lent[class]--;
   *(void **)block = pool->first[class];
   pool->first[class] = block;
   pool->bytes += size_of(class);

@@ -23,7 +23,7 @@ class Hazard(NamedTuple):
 @phase("checking the result")
 def new_hazards(problem: Problem, changes: Mapping[int, Change]) -> dict[int, list[Hazard]]:
     """By site, those that it has after its change and did not have before. Only a few have any."""
-    numbers = [number for number, change in changes.items() if change.before.call]
+    numbers = [number for number, change in changes.items() if _is_checked(change.before)]
     listed = [changes[number] for number in numbers]
     if not listed or not (form := problem.module.as_enzyme_gets_it(listed)):
         return {}
@@ -40,7 +40,7 @@ def new_hazards(problem: Problem, changes: Mapping[int, Change]) -> dict[int, li
 @phase("checking the result")
 def hazard_of_a_second_run(problem: Problem) -> Hazard | None:
     """A module that was compiled and optimized here is optimized again if we hand it on."""
-    calls = [site for site in problem.sites if site.call]
+    calls = [site for site in problem.sites if _is_checked(site)]
     again = problem.module.is_optimized_here and calls
     if not again or not (form := problem.module.as_enzyme_gets_it([Change(s, s) for s in calls])):
         return None
@@ -80,6 +80,10 @@ def _hazards(
             found[number][Hazard(kind, subject)] += 1
     numbers = {key: number for number, key in enumerate(unique)}
     return [found[numbers[key]] for key in keys]
+
+
+def _is_checked(site: Site) -> bool:
+    return bool(site.call and next(site.callee.blocks(), None))
 
 
 def _is_careful(site: Site) -> bool:
