@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from pydatalog_ir.errors import InputError
 from pydatalog_ir.frontends.request import COMPILED, Request, project_file
-from pydatalog_ir.launcher import expanded
 from pydatalog_ir.llvm.toolchain import is_compiler
 from pydatalog_ir.paths import real
+from pydatalog_ir.response_files import expanded
 
 _PRECOMPILES = re.compile(r"-emit-pch|(?:-x)?(?:c|c\+\+)-header")
 

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
@@ -15,6 +14,9 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import NamedTuple
+
+from pydatalog_ir.errors import InputError
+from pydatalog_ir.response_files import expanded
 
 USAGE = """Usage: analyze cc [--warn-only] [--verbose] COMPILER ARGUMENT...
 
@@ -29,7 +31,6 @@ _ENTRY = re.compile(rb"__enzyme_(?:autodiff|fwddiff|augmentfwd|reverse|fwdsplit)
 _DECLARATION = re.compile(
     rb"(?m)^[\w \t:*&<>,.\"]*(?<!return)(?<=[\w>*&])[ \t*&]+__enzyme_\w+\s*\([^()]*\)[\w\s]*;"
 )
-_DEEPEST_RESPONSE_FILE = 20
 
 
 class Switches(NamedTuple):
@@ -48,7 +49,7 @@ def launch(words: list[str]) -> int:
         return 0 if asked else 2
     try:
         arguments = [*expanded(command[1:], Path())]
-    except ValueError:
+    except (InputError, OSError):
         arguments = []  # The compiler will say what is wrong with its response file.
     try:
         if not any(map(_MAY_RUN_ENZYME.search, arguments)):
@@ -86,14 +87,3 @@ def may_have_site(file: str) -> bool:
             data = Path(file).read_bytes()
             return b"__enzyme_" in data and bool(_ENTRY.search(_DECLARATION.sub(b"", data)))
     return False
-
-
-def expanded(words: Sequence[str], folder: Path, depth: int = 0) -> Iterator[str]:
-    """With the words of each response file in the place of its `@name`."""
-    for word in words:
-        file = folder / word[1:]
-        if word.startswith("@") and depth < _DEEPEST_RESPONSE_FILE and file.is_file():
-            inside = shlex.split(file.read_text(errors="surrogateescape"))
-            yield from expanded(inside, folder, depth + 1)
-        else:
-            yield word

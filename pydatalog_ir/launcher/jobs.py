@@ -9,6 +9,8 @@ from typing import NamedTuple
 from pydatalog_ir.frontends.clang import PLUG_IN
 from pydatalog_ir.frontends.units import level_of
 
+UP_TO_THE_VECTORIZER = "-flto=thin"
+"""ThinLTO's first half simplifies, runs Enzyme, and stops."""
 _ACTIONS = ("-emit-obj", "-emit-llvm-bc")
 _WITH_FILE = re.compile(
     r"-(?:MT|dependency-(?:file|dot)|header-include-file|serialize-diagnostic-file"
@@ -79,8 +81,21 @@ class Job(NamedTuple):
         found = next(filter(_INSTRUMENTS.match, self.words), None)
         return f"it is built with {found}" if found else ""
 
+    @property
+    def raw(self) -> list[str]:
+        """The flags that give IR with debug info, and with as few of LLVM's passes as can be."""
+        if self.words[1] == "-fc1":
+            return [UP_TO_THE_VECTORIZER, "-debug-info-kind=standalone"]
+        return [
+            "-disable-llvm-passes",
+            *["-debug-info-kind=constructor"] * (not self.has_debug_info),
+        ]
+
     def again(self, *more: str, given: str = "", bitcode: str = "") -> list[str]:
-        """The compile command, silent. It reads the IR in `given`, or writes IR to `bitcode`."""
+        """The compile command, with no warnings and no Enzyme pass unless `more` loads that.
+
+        It reads the IR in `given`, or writes IR to `bitcode`.
+        """
         *flags, _, language, source = self._without_side_files()
         if bitcode:
             flags = [word for word in flags if word not in _ACTIONS] + ["-emit-llvm-bc"]
@@ -91,5 +106,5 @@ class Job(NamedTuple):
         for word in (words := iter(self.words)):
             if _WITH_FILE.fullmatch(word):
                 next(words)
-            elif not _ONCE.fullmatch(word):
+            elif not _ONCE.fullmatch(word) and word != f"-fpass-plugin={self.plug_in}":
                 yield word

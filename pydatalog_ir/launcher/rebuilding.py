@@ -16,7 +16,7 @@ from pydatalog_ir.errors import InputError
 from pydatalog_ir.frontends.archives import has_bitcode
 from pydatalog_ir.frontends.clang import jobs_in
 from pydatalog_ir.launcher import Switches, may_have_site
-from pydatalog_ir.launcher.jobs import Job
+from pydatalog_ir.launcher.jobs import UP_TO_THE_VECTORIZER, Job
 from pydatalog_ir.launcher.modules import Analyzed
 from pydatalog_ir.launcher.pool import SOURCE, use_pool
 from pydatalog_ir.llvm import toolchain
@@ -24,11 +24,7 @@ from pydatalog_ir.llvm.guard import guarded
 from pydatalog_ir.llvm.native import Native
 from pydatalog_ir.words import excerpt
 
-_RAW = ("-disable-llvm-passes", "-debug-info-kind=constructor")
 _ONLY_MERGE = ("--plugin-opt=emit-llvm", "--lto-newpm-passes=verify")
-_ENZYME_OFF = ("-mllvm", "-enzyme-enable=0")
-_UP_TO_THE_VECTORIZER = "-flto=thin"
-"""ThinLTO's first half simplifies, runs Enzyme, and stops."""
 
 
 class _DeclinedError(Exception):
@@ -68,10 +64,10 @@ class _Build:
         link = jobs[-1] if jobs and not jobs[-1].words[1].startswith(("-cc1", "-fc1")) else None
         if not compiles and not (link and link.plug_in):
             return
-        self.driver = (compiles[0].words[0] if compiles else None) or self._driver(said)
-        if not (own := toolchain.of_program(self.driver)):
-            raise _DeclinedError(f"the LLVM of {self.driver} is not known")
-        self.api = own.library(self.name)
+        compiler = compiles[0].words[0] if compiles else self._driver(said)
+        if not (own := toolchain.of_program(compiler)):
+            raise _DeclinedError(f"the LLVM of {compiler} is not known")
+        self.api, self.clang = own.library(self.name), own.find("clang") or compiler
         if link and link.plug_in and all(job.leaves_it_to_the_linker for job in compiles):
             self._link_time(jobs, link)
             return
@@ -79,7 +75,7 @@ class _Build:
         if changed and len(jobs) > len(compiles):
             for job in jobs:
                 if job not in changed:
-                    self._make(job, job.again() if job.compiles else job.words)
+                    self._make(job, job.words)
 
     def _driver(self, said: bytes) -> str:
         """A link command may start with a wrapper, such as mpicxx."""
@@ -91,7 +87,7 @@ class _Build:
         if not (job.plug_in or job.leaves_it_to_the_linker):
             return False
         self.name, raw = job.source, self._fresh()
-        self._call(job.again(*_RAW, *_ENZYME_OFF * bool(job.plug_in), bitcode=raw))
+        self._call(job.again(*job.raw, bitcode=raw))
         if not may_have_site(raw):
             return False
         if not (module := self._tuned(raw, job, job.has_debug_info, whole=bool(job.plug_in))):
@@ -99,10 +95,10 @@ class _Build:
         if not job.plug_in:  # The linker will run Enzyme, and then the vectorizer.
             self._make(job, job.again("-disable-llvm-passes", given=module))
             return True
-        done, loading = self._fresh(), f"-fpass-plugin={job.plug_in}"
-        more = [loading] * (loading not in job.words) + [_UP_TO_THE_VECTORIZER]
-        self._call(job.again(*more, given=module, bitcode=done))
-        self._make(job, job.again(*_ENZYME_OFF, given=self._pooled(done)))
+        loading, done = f"-fpass-plugin={job.plug_in}", self._fresh()
+        self._call(job.again(loading, UP_TO_THE_VECTORIZER, given=module, bitcode=done))
+        # Before LLVM 17, that step does not run Enzyme, and so the last one has to.
+        self._make(job, job.again(loading, given=self._pooled(done)))
         return True
 
     def _link_time(self, jobs: Sequence[Job], link: Job) -> None:
@@ -110,7 +106,7 @@ class _Build:
         compiles = [job for job in jobs if job.compiles]
         self.name = compiles[0].source if len(compiles) == 1 else link.output
         for job in jobs[:-1]:
-            self._make(job, job.again(*_RAW) if job.compiles else job.words)
+            self._make(job, job.again(*job.raw) if job.compiles else job.words)
         inputs = [word for word in link.words[1:] if word != link.output and has_bitcode(word)]
         self._call([*link.words, *_ONLY_MERGE, "-o", merged := self._fresh()])
         if any("thin" in word for word in link.words if word.startswith("-plugin-opt=")):
@@ -124,8 +120,8 @@ class _Build:
         if not (module := self._tuned(merged, link, debug, whole=True, obstacle=blocked)):
             return
         loading = ["-Xclang", "-load", "-Xclang", str(link.plug_in), *link.enzyme_options]
-        flags = [f"-{link.level}", _UP_TO_THE_VECTORIZER, f"-fpass-plugin={link.plug_in}", *loading]
-        self._call([self.driver, "-w", "-c", *flags, module, "-o", done := self._fresh()])
+        flags = [f"-{link.level}", UP_TO_THE_VECTORIZER, f"-fpass-plugin={link.plug_in}", *loading]
+        self._call([self.clang, "-w", "-c", *flags, module, "-o", done := self._fresh()])
         objects = [word for word in inputs if not word.endswith(".a")]
         words, place = [*link.words], link.words.index((objects or inputs or [link.words[-1]])[0])
         words.insert(place, self._pooled(done))
@@ -154,7 +150,7 @@ class _Build:
         def compiled(triple: str) -> bytes:
             flags = [f"--target={triple}", "-O2", "-fPIC", "-emit-llvm", "-c"]
             pool = str(self.scratch / "pool.bc")
-            self._call([self.driver, *flags, "-xc", str(SOURCE), "-o", pool])
+            self._call([self.clang, *flags, "-xc", str(SOURCE), "-o", pool])
             return Path(pool).read_bytes()
 
         def work() -> tuple[bytes, bool]:

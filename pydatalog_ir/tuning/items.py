@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from pydatalog_ir.datalog import Row
@@ -11,12 +11,13 @@ from pydatalog_ir.explain.answer import Answer, Found
 from pydatalog_ir.explain.goals import Goal
 from pydatalog_ir.explain.paths import Step
 from pydatalog_ir.explain.subjects import function_of
-from pydatalog_ir.ir import Op
+from pydatalog_ir.ir import Op, layout_of
 from pydatalog_ir.report.wording import Names, listing
-from pydatalog_ir.tuning.loops import call_depths
+from pydatalog_ir.tuning.loops import Nest, call_nests
 from pydatalog_ir.tuning.marks import LEVELS, MARKS, copies_for
+from pydatalog_ir.tuning.phrases import accessed, trips
 from pydatalog_ir.tuning.solving import Tuned
-from pydatalog_ir.words import plural
+from pydatalog_ir.words import excerpt, plural
 
 LISTED = (
     *MARKS,
@@ -24,17 +25,31 @@ LISTED = (
     *("comes_from", "reader", "obstacle", "shadowed", "jump", "call_graph", "accesses"),
     "dead",
 )
+MOST_LISTED = 10
+"""The text shows so many loads of each kind."""
+_CURE = (
+    "if the outer loop only adds up terms, differentiate one term at a time;"
+    ' if it steps in time, a recent Enzyme takes [[enzyme_checkpointing_enable("binomial", 10)]]'
+)
 
 
 class Items:
-    def __init__(self, tuned: Tuned, number: int, names: Names, depths: Counter[int]) -> None:
-        """`depths` has the loops around each op within its function."""
+    def __init__(
+        self,
+        tuned: Tuned,
+        number: int,
+        names: Names,
+        nests: dict[int, Nest],
+        last_ops: dict[int, int],
+    ) -> None:
+        """`nests` has the loops around each op within its function. `last_ops` is by block."""
         self.tuned, self.number, self.names = tuned, number, names
         self.site, self.ops = tuned.problem.sites[number], tuned.problem.facts.ops
         calls = defaultdict(list)
         for function, op, callee in tuned.solution["call_graph"]:
-            calls[function].append((depths[op], callee))
-        self._own_depths, self._call_depths = depths, call_depths(tuned.functions[number], calls)
+            calls[function].append((nests[op], callee))
+        self._own_nests, self._call_nests = nests, call_nests(tuned.functions[number], calls)
+        self._last_ops = last_ops
         self._scopes = self._grouped("accesses")
         self._sources = self._grouped("comes_from")
         self.reasons = {
@@ -49,7 +64,27 @@ class Items:
         return found
 
     def _depth(self, op: int) -> int:
-        return self._own_depths[op] + self._call_depths[self.tuned.homes[op]]
+        return len(self._nest(op))
+
+    def _nest(self, op: int) -> Nest:
+        return self._call_nests[self.tuned.homes[op]] + self._own_nests[op]
+
+    def _in_source(self, read: Callable[[str, int], str], op: int) -> str:
+        """What `read` makes of the op's own line."""
+        debug = self.names.debug
+        if (place := debug.origin(self.ops[op])) and place.line <= len(debug.lines(place.file)):
+            return excerpt(read(debug.lines(place.file)[place.line - 1], place.column))
+        return ""
+
+    def _bytes(self, op: int) -> str:
+        """The most that a load puts on the tape."""
+        latches = [self._last_ops[block] for block in self._nest(op) if block in self._last_ops]
+        factors = [
+            self._in_source(trips, latch) or f"(the trips of {self.names.line(self.ops[latch])})"
+            for latch in latches
+        ]
+        size = sum(layout_of(value).size for value in self.ops[op].results)
+        return " * ".join([str(size), *factors]) + " bytes"
 
     def _origins(self, objects: Iterable[object], wanted: str) -> list[Step]:
         ops = {op for o in objects for what, op in self._sources.get(o, ()) if what == wanted}
@@ -63,7 +98,10 @@ class Items:
         return [Goal(relation, (self.number, *row))]
 
     def found(self) -> list[Found]:
-        """One for each slot that changes, and one for each kind on each line, deepest first."""
+        """One for each slot that changes, and one for each kind on each line, deepest first.
+
+        The loads that put most on the tape lead.
+        """
         marked = (
             item for item in (*self._inactive(), *self._reloaded()) if self._has_line(item.op)
         )
@@ -71,9 +109,12 @@ class Items:
         by_line: dict[tuple[str, str], Found] = {}
         for item in loads:
             by_line.setdefault((item.kind, self.names.line(item.op)), item)
-        kinds = ("inactive", "reloaded", "recorded")
-        listed = sorted(by_line.values(), key=lambda item: kinds.index(item.kind))
-        return [*self._slots(), *self._copies(), *listed]
+        recorded, inactive, reloaded = (
+            [item for item in by_line.values() if item.kind == kind]
+            for kind in ("recorded", "inactive", "reloaded")
+        )
+        gains = [*self._slots(), *self._copies(), *inactive, *reloaded]
+        return [*recorded[:MOST_LISTED], *gains, *recorded[MOST_LISTED:]]
 
     def _has_line(self, op: Op) -> bool:
         """Among lines of the user's program, a load that the compiler moved has none to show."""
@@ -164,9 +205,10 @@ class Items:
             stores = [*dict.fromkeys(store for _, store, _ in rows)]
             blamed, depth = self.names.line(self.ops[stores[0]]), self._depth(op)
             verb = "overwrites" if rows[0][0] == rows[0][2] else "may overwrite"
-            where = f"in {plural(depth, 'loop')}" if depth else "outside any loop"
-            headline = f"this load stays on the tape, {where}: {blamed} {verb} it"
-            help = ""
+            where = f"up to {self._bytes(op)}" if depth else "outside any loop"
+            load = self._in_source(accessed, op) or "this load"
+            headline = f"{load} stays on the tape, {where}: {blamed} {verb} it"
+            help = _CURE * (depth > 1 and rows[0][0] == rows[0][2])
             if op in perhaps:
                 named = [self.names.subject(self.site, f"arg{n}") for (n,) in advice.get(op, ())]
                 help = f"restrict on {listing(named)} would free it; or " * bool(named)

@@ -12,12 +12,14 @@ from pydatalog_ir.optimizing import rewritten
 from pydatalog_ir.report.model import Item, TunedSite, Tuning, Verdict
 from pydatalog_ir.report.wording import Names
 from pydatalog_ir.solving import Options, Outcome, Problem, problems
-from pydatalog_ir.tuning.items import LISTED, Items
-from pydatalog_ir.tuning.loops import loop_depths
+from pydatalog_ir.tuning.items import LISTED, MOST_LISTED, Items
+from pydatalog_ir.tuning.loops import loop_nests
 from pydatalog_ir.tuning.marks import root_copies
 from pydatalog_ir.tuning.solving import Tuned
 from pydatalog_ir.tuning.withdrawal import withdraw_hazards
 from pydatalog_ir.words import plural
+
+_LOADS = ("recorded", "inactive", "reloaded")
 
 
 class TunedModule:
@@ -31,12 +33,13 @@ class TunedModule:
         self.problem, self.names = problem, Names(problem)
         self.tuned = Tuned(problem, whole_program, LISTED, proofs, alone)
         withdraw_hazards(self.tuned)
-        by_block = loop_depths(self.tuned.solution["jump"])
-        depths = Counter({op: by_block[block] for op, _, block in problem.facts.relations["op"]})
+        by_block, rows = loop_nests(self.tuned.solution["jump"]), problem.facts.relations["op"]
+        nests = {op: by_block[block] for op, _, block in rows}
+        last_ops = {block: op for op, _, block in sorted(rows)}
         dead = {number for (number,) in self.tuned.solution["dead"]}
         # Of the copies that the optimizer has made of a call, one that runs stands for all.
         numbers = [min(problem.copies(n), key=dead.__contains__) for n in problem.listed]
-        self.items = [Items(self.tuned, number, self.names, depths) for number in numbers]
+        self.items = [Items(self.tuned, number, self.names, nests, last_ops) for number in numbers]
         self.found = [items.found() for items in self.items]
         self.sites = [*map(self._site, self.items, self.found)]
 
@@ -92,13 +95,23 @@ def site_lines(modules: Sequence[TunedModule]) -> Iterator[str]:
         site, debug = module.problem.sites[own], module.names.debug
         at, label = debug.quote(site.op), f"site {number}, " * (len(every) > 1)
         yield f"{at.file}:{at.line}: {label}{site.mode} mode, {module.names.callee(site)}"
+        seen: Counter[str] = Counter()
+        helped: set[str] = set()
         for found in module.found[own]:
+            seen[found.kind] += 1
+            if found.kind in _LOADS and seen[found.kind] > MOST_LISTED:
+                next(numbers)
+                continue
             yield f"{next(numbers):4}. {found.kind}: {found.answer.headline}"
-            if found.kind in ("inactive", "reloaded", "recorded"):
+            if found.kind in _LOADS:
                 quote = debug.quote(found.op)
                 yield f"      {quote.file}:{quote.line} | {quote.text}"
-            if found.help:
+            if found.help and found.help not in helped:
+                helped.add(found.help)
                 yield f"      help: {found.help}"
+        for kind in _LOADS:
+            if seen[kind] > MOST_LISTED:
+                yield f"  note: --json lists {seen[kind] - MOST_LISTED} more of the kind {kind}"
         yield from (f"  note: {note}" for note in module.sites[own].notes)
         yield ""
 

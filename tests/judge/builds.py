@@ -94,6 +94,8 @@ class Build:
         return [*self.flags, *EARLY]
 
     def run(self, sources, route, through_us):
+        if route.startswith("cc"):
+            return self.launched(sources, [*ANALYZE, "cc", "--verbose"] * through_us)
         modules = [self.make(".ll", self.clang, *self.early(), each) for each in sources]
         modules = [self.rewritten(route, each) if through_us else each for each in modules]
         return self.differentiate(self.make(".ll", f"llvm-link-{self.version}", "-S", *modules))
@@ -107,8 +109,6 @@ class PlugIn(Build):
         return [*super().early(), f"-fplugin={self.enzyme}", "-mllvm", "-enzyme-enable=0"]
 
     def run(self, sources, route, through_us):
-        if route.startswith("cc"):
-            return self.launched(sources, [*ANALYZE, "cc", "--verbose"] * through_us)
         if "source" not in route:
             return super().run(sources, route, through_us)
         if through_us:
@@ -143,6 +143,14 @@ class PlugIn(Build):
 
 class Opt(Build):
     variable, version = "OPT_ENZYME", 15
+    routes = (*Build.routes, "cc")
+
+    def launched(self, sources, launcher):
+        """This Enzyme cannot run in clang, so it is given the objects of an LTO build."""
+        command = [*launcher, self.clang, *self.flags, "-flto", "-c", *sources]
+        self.count(self.call(*command))
+        objects = [source.with_suffix(".o").name for source in sources]
+        return self.differentiate(self.make(".bc", f"llvm-link-{self.version}", *objects))
 
     def differentiate(self, module):
         loaded = [f"-load-pass-plugin={self.enzyme}", "-passes=enzyme"]
