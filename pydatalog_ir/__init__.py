@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from pydatalog_ir.report.model import (
         Diagnostic,
         Item,
+        Part,
         Place,
         Report,
         SiteReport,
@@ -36,6 +37,7 @@ __all__ = [
     "Diagnostic",
     "InputError",
     "Item",
+    "Part",
     "Place",
     "Report",
     "SiteReport",

@@ -11,7 +11,7 @@ from pydatalog_ir.facts.dispatch import merge_targets
 from pydatalog_ir.facts.sites import apply_demotions, state_sites
 from pydatalog_ir.facts.symbols import Symbols
 from pydatalog_ir.facts.tables import Facts
-from pydatalog_ir.facts.uses import is_bindable
+from pydatalog_ir.facts.uses import is_bindable, state_constants
 from pydatalog_ir.facts.walk import Walk
 from pydatalog_ir.ir import Module
 from pydatalog_ir.sites import Site
@@ -87,6 +87,7 @@ class Extractor:
             for name, word in rows["mark"]
         ]
         self._extract_pending()
+        state_constants(facts)
 
     def _extract_pending(self) -> None:
         facts, symbols = self.facts, self._symbols

@@ -28,6 +28,7 @@ def state_sites(facts: Facts, functions: Sequence[str]) -> None:
             facts.add("lone_half", number)
         if site.call and site.call.has("enzyme_runtime_activity"):
             facts.add("runtime_activity", number)
+    facts.relations["optimized"] = [()] * facts.module.optimized
     _state_groups(facts)
     _state_uses(facts, set())
 

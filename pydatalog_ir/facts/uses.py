@@ -7,7 +7,8 @@ from typing import cast
 
 from pydatalog_ir.facts.tables import Facts
 from pydatalog_ir.ir import Op, Value, layout_of
-from pydatalog_ir.ir.details import is_zero
+from pydatalog_ir.ir.details import CONSTANTS, LARGEST_LITERAL, is_zero
+from pydatalog_ir.ir.symbols import global_of
 from pydatalog_ir.sites import Site, Slot
 
 _NUMBERS = ("float", "int", "bool")
@@ -17,6 +18,27 @@ def state_idle(facts: Facts, used: Callable[[Value], bool]) -> None:
     sites = [(n, site) for n, site in enumerate(facts.sites) if site.kind != "function"]
     facts.relations["unused"] = [(n, *row) for n, site in sites for row in _unused(site, used)]
     facts.relations["zero_given"] = [(n, slot) for n, site in sites for slot in _zeros_given(site)]
+
+
+def state_constants(facts: Facts) -> None:
+    """What shows how a caller has set its shadows, and how large they are."""
+    rows = facts.relations
+    for node in dict.fromkeys(row[-1] for row in rows["store"]):
+        value = facts.value_of(node)
+        if value and isinstance(value.owner, Op) and value.owner.name in CONSTANTS:
+            if is_zero(value):
+                facts.add("float_literal", node, "zero")
+            elif layout_of(value).kind == "float" and not layout_of(value).family:
+                facts.add("float_literal", node, "constant")
+    for (name,) in rows["global"]:
+        header = global_of(facts.symbols[name], facts.module)
+        if header.defined and header.type.size:
+            facts.add("global_size", name, min(header.type.size, LARGEST_LITERAL))
+        if header.constant and header.type.kind == "float":
+            facts.add("float_table", name)
+    for op, name, _ in rows["op"]:
+        if name == "llvm.alloca" and (size := facts.ops[op].form.held.size):
+            facts.add("element_size", op, min(size, LARGEST_LITERAL))
 
 
 def _unused(site: Site, used: Callable[[Value], bool]) -> Iterator[tuple[str, str]]:

@@ -95,7 +95,7 @@ class Form:
     effects: Mapping[str, str] = {}
     """How a function accesses "argMem", "inaccessibleMem" and "other" memory."""
     held: Layout = UNKNOWN
-    """The type of a global's value."""
+    """The type of a global's value, or of what an alloca of LLVM's holds."""
     initialized: bool = False
     """A global has an initial value outside its region."""
     address_space: int = 0

@@ -11,7 +11,7 @@ from xdsl.ir import Operation
 
 from pydatalog_ir.errors import Malformed
 from pydatalog_ir.ir.ops import Op, Value
-from pydatalog_ir.ir.source import Cut, Origin, Source
+from pydatalog_ir.ir.source import Cut, Member, Origin, Source
 from pydatalog_ir.ir.types import Types
 
 if TYPE_CHECKING:
@@ -41,6 +41,14 @@ class Module(ABC):
         """The ops that may name a symbol, and define none."""
         self.enzyme_ops: list[Op] = []
         """Ops of the enzyme dialect and calls of `__enzyme_*` functions, in file order."""
+
+    def declared_at(self, value: Value) -> Origin | None:
+        """Where the source declares the variable that is in this stack slot."""
+        return None
+
+    def members(self, parameter: Value) -> list[Member] | None:
+        """The floats that a parameter points to, if debug info gives its type."""
+        return None
 
     def site_ops(self) -> list[Site]:
         """The sites that are ops of the enzyme dialect, in file order."""

@@ -31,6 +31,14 @@ class Focus(NamedTuple):
     """Nothing is needed but the named functions, not even the sites."""
 
 
+class Member(NamedTuple):
+    """A float in memory."""
+
+    name: str
+    offset: int
+    size: int
+
+
 class Cut(NamedTuple):
     """By name, what `tune` needs to know of a module whose sites' callers are read only in part."""
 

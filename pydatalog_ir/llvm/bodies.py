@@ -20,12 +20,12 @@ Parts = tuple[NativeForm, list[Value]]
 Placed = Callable[[int, list[int], int], Sequence[int]]
 """Gives the positions of a block's instructions, from its function's and the count before them."""
 
-_ONE = "load alloca trunc sext fptoui fptosi uitofp sitofp fptrunc fpext ptrtoint inttoptr bitcast"
+_ONE = "load trunc sext fptoui fptosi uitofp sitofp fptrunc fpext ptrtoint inttoptr bitcast"
 _TWO = "store add fadd sub fsub mul fmul fdiv urem srem frem shl and or xor fcmp extractelement"
 _ARITIES = {**dict.fromkeys([*_ONE.split(), "fneg", "freeze"], 1), **dict.fromkeys(_TWO.split(), 2)}
 _PLAIN = {opcode: _ARITIES[name] for opcode, name in OPCODES.items() if name in _ARITIES}
 """The number of operands of the common instructions whose form follows from their type."""
-_PHI, _GETELEMENTPTR = map([*OPCODES.values()].index, ("phi", "getelementptr"))
+_PHI, _GETELEMENTPTR, _ALLOCA = map([*OPCODES.values()].index, ("phi", "getelementptr", "alloca"))
 
 
 class Bodies:
@@ -104,6 +104,10 @@ class Bodies:
             elif opcode == _GETELEMENTPTR:
                 form, operands = values.element_pointer(instruction, type)
                 op = block.append(form.kind, form, operands, position)
+            elif opcode == _ALLOCA:
+                held = self._shared.types.layout(api.GetAllocatedType(instruction))
+                form = self._forms.get("alloca", type, held=held)
+                op = block.append(form.kind, form, [values[operand(instruction, 0)]], position)
             else:
                 op = values.add(block, *self._parts(instruction, OPCODES[opcode], type), position)
             if op.results:

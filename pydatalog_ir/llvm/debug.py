@@ -21,6 +21,7 @@ RECORD = re.compile(
 )
 """Says that a value is that of a variable, or its address."""
 
+_DECLARED = re.compile(r"dbg[_.](?:declare|assign)\([^,\n]*, (?:metadata )?(!\d+).*")
 _NODE = re.compile(r"\n[ \t]*+(!\d++)\s*+=\s*+([^\r\n]*+)")
 _FIELD = re.compile(r'[(,\s](\w++): ("[^"]*+"|[^,()]*+)')
 _LOCATION = re.compile(r"!dbg\s+(!\d+|!DILocation\(.*)")
@@ -89,6 +90,13 @@ class Debug:
 
     def records(self, function: Definition) -> Iterator[re.Match[str]]:
         return RECORD.finditer(self.listing.text, function.start, function.end)
+
+    def declaration(self, symbol: str, slot: str) -> Origin | None:
+        """That of the variable which a function keeps in a stack slot."""
+        for record in _DECLARED.finditer(self.listing.text, *self.listing.definition(symbol)[:2]):
+            if slot in re.findall(rf"%{NAME}", record[0]):
+                return next(self.origins(record[1]), None)
+        return None
 
     def _variables(self, symbol: str) -> dict[str, str]:
         """For each value, the first variable that holds it. An inlined function's come last."""

@@ -45,6 +45,12 @@ class Parameters:
         found = (numbers.get(n, 0) for n in range(len(given)))
         return [(number, listed.get(number, "")) for number in found]
 
+    def type_of(self, symbol: str, name: str) -> str:
+        """The debug node of the type of the parameter that the source calls `name`."""
+        variables = self._variables.get(self._debug.locations(symbol)[0], {})
+        own = (node for node, (_, each) in variables.items() if each == name)
+        return self._debug.fields(next(own, "")).get("type", "")
+
     def _held(self, function: Definition, variables: dict[str, tuple[int, str]]) -> dict[str, int]:
         """The source's parameter that each value is first recorded as, or stored in."""
         span = self._debug.listing.text, function.start, function.end

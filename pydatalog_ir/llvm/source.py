@@ -12,11 +12,12 @@ from xdsl.ir import BlockArgument
 from pydatalog_ir.errors import InputError
 from pydatalog_ir.ir import Module, Op, OpBlock, Source, Value
 from pydatalog_ir.ir.ops import incoming
-from pydatalog_ir.ir.source import Origin
+from pydatalog_ir.ir.source import Member, Origin
 from pydatalog_ir.llvm.debug import Debug
 from pydatalog_ir.llvm.guard import guarded
 from pydatalog_ir.llvm.library import Library
 from pydatalog_ir.llvm.listing import Listing
+from pydatalog_ir.llvm.members import pointed_to
 from pydatalog_ir.llvm.native import Native
 from pydatalog_ir.llvm.parameters import Parameters
 from pydatalog_ir.llvm.reader import SPAN, Reader, new_top
@@ -155,6 +156,18 @@ class LlvmModule(Module):
             return self._parameter_names(function)[value.index]
         named = self.source.debug.variables(function.form.defines or "")
         return named.get(self.source.name_of(value), "")
+
+    def declared_at(self, value: Value) -> Origin | None:
+        if not self.has_places or cast(Op, value.owner).name != "llvm.alloca":
+            return None
+        symbol, name = self.source.at(cast(Op, value.owner).start)[0], self.source.name_of(value)
+        return self.source.debug.declaration(symbol, name)
+
+    def members(self, parameter: Value) -> list[Member] | None:
+        if not (name := self.variable(parameter)):
+            return None
+        symbol = cast(Op, parameter.owner.parent_op()).form.defines or ""
+        return pointed_to(self.source.debug, self._parameters.type_of(symbol, name))
 
     def _names_of_parameters(self, function: Op) -> list[str]:
         given, sret = next(function.blocks()).arg_names, bool(function.form.signature.in_memory)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
+from pydatalog_ir.report import parts
 from pydatalog_ir.report.model import Report, SiteReport, Verdict
 from pydatalog_ir.report.warnings import warnings_of
 from pydatalog_ir.report.wording import Names, listing
@@ -19,6 +20,10 @@ WANTED = (
     "needs_runtime_activity",
     "may_need_runtime_activity",
     "hands_down",
+    "gradient_copied",
+    "lost_through",
+    "const_request",
+    *parts.WANTED,
 )
 
 
@@ -30,6 +35,7 @@ class Findings:
         self.problem = outcome.problem
         self.names = Names(outcome.problem)
         self.warnings = warnings_of(outcome, self.names)
+        self._parts = parts.Parts(outcome.solution, self.names)
         self._reasons = _reasons(outcome)
         self._bounds = defaultdict(list)
         for site, slot, bound in sorted(outcome.solution["kept_past"]):
@@ -51,6 +57,7 @@ class Findings:
                     new.activity,
                     self._reasons.get((number, name), "") if old != new else "",
                     self._bounds[number, name],
+                    self._parts.inactive(self.problem.copies(number), name),
                 )
             )
         copies = self.problem.copies(number)

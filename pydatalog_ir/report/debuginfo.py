@@ -85,6 +85,12 @@ class DebugInfo:
         later = (cast(Op, each) for each in islice(_following(op), _NEIGHBOURS))
         return next(filter(None, map(self.origin, chain(users, later))), None)
 
+    def made_at(self, op: Op) -> str:
+        """The file and line of an allocation or a store. A variable's are where it is declared."""
+        declared = next(filter(None, map(self.module.declared_at, op.results)), None)
+        place = Place(self._shown(declared[0])[0], *declared[1:]) if declared else self.shown_at(op)
+        return f"{place.file}:{place.line}" if place else f"line {self.place(op)[0]}"
+
     def lines(self, file: str) -> list[str]:
         """The lines of a file that the debug info names, or none if it cannot be found."""
         if file not in self._files:

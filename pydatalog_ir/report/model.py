@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 
@@ -16,6 +16,16 @@ class Place:
 
 
 @dataclass(frozen=True)
+class Part:
+    """A float of a kept argument whose derivative is always zero."""
+
+    name: str
+    offset: int
+    size: int
+    reason: str
+
+
+@dataclass(frozen=True)
 class Verdict:
     """One argument or result of a site."""
 
@@ -26,6 +36,7 @@ class Verdict:
     """Why it is demoted; empty if it is not."""
     bounds: list[str]
     """If it is kept: the bounds that may be the only cause."""
+    inactive_parts: list[Part] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from pydatalog_ir.report.build import Findings
@@ -73,6 +73,11 @@ def _site_lines(site: Site, report: SiteReport, names: Names, number: str) -> It
     for row in rows:
         cells = (cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width)
         yield f"  {'  '.join(cells)}".rstrip()
+    for verdict in report.args:
+        reasons = defaultdict(list)
+        for part in verdict.inactive_parts:
+            reasons[part.reason].append(part.name)
+        yield from (f"  inactive: {listing(own, most=12)}: {why}" for why, own in reasons.items())
     turned_on = site.call and site.call.has("enzyme_runtime_activity")
     yield f"  runtime activity: {runtime_activity(report)}{', and on' if turned_on else ''}"
     yield from (f"  help: {change}" for change in marker_changes(site, report))

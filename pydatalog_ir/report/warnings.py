@@ -8,9 +8,19 @@ from typing import NamedTuple
 
 from pydatalog_ir.graphs import closure
 from pydatalog_ir.ir import Op, layout_of
+from pydatalog_ir.report.mistakes import WORDINGS
 from pydatalog_ir.report.model import Diagnostic
-from pydatalog_ir.report.wording import Names, give_shadow, listing, mark, model_lines
-from pydatalog_ir.solving import Outcome
+from pydatalog_ir.report.wording import (
+    Names,
+    argument,
+    give_seed,
+    give_shadow,
+    listing,
+    mark,
+    model_lines,
+)
+from pydatalog_ir.solving import Outcome, Problem
+from pydatalog_ir.solving.callers import mistakes_of
 from pydatalog_ir.words import excerpt, plural
 
 SUMMARIES = {
@@ -18,6 +28,9 @@ SUMMARIES = {
     "mixed-activity": "A pointer has a shadow on some paths only.",
     "unknown-call": "A function or op with no model was assumed to do anything.",
     "zero-derivative": "A derivative that is asked for is always zero.",
+    "shadow-not-zeroed": "A gradient is added to memory that does not hold zeros.",
+    "bad-shadow": "A shadow is null, too short, or its primal's own memory.",
+    "noneed-is-read": "The function reads back what it writes through a dupnoneed argument.",
 }
 
 _JULIA = {
@@ -61,7 +74,8 @@ def warnings_of(outcome: Outcome, names: Names) -> list[Located]:
     """In file order. Nothing here depends on the order of rows."""
     problem, ops = outcome.problem, outcome.problem.facts.ops
     causes = [(cause, _in_own_code(cause, outcome, names)) for cause in _causes(outcome)]
-    worded = [(own, _worded(cause, own, names)) for cause, own in causes]
+    worded = [(own, _worded(cause, own, names, outcome)) for cause, own in causes]
+    worded += _mistakes(problem, names)
     for op, code, message in outcome.solution["finding"]:
         cause = Cause(excerpt(code), "", [], [op] if 0 <= op < len(ops) else [])
         worded.append((cause, _Words(excerpt(message, 300), [], "")))
@@ -81,6 +95,24 @@ def warnings_of(outcome: Outcome, names: Names) -> list[Located]:
     found.sort(key=lambda w: (w.diagnostic.line, w.diagnostic.message, w.cause))
     # Each configuration of a program may give the same warning.
     return [*{repr(warning.diagnostic): warning for warning in found}.values()]
+
+
+def _mistakes(problem: Problem, names: Names) -> Iterator[tuple[Cause, _Words]]:
+    """One of each kind for a slot, or for all the seeds of a site."""
+    told = set()
+    for kind, number, slot, origin in mistakes_of(problem):
+        site = problem.sites[number]
+        number = number if site.copy_of is None else site.copy_of
+        if (key := (kind, number, "" if "seed" in kind else slot)) not in told:
+            told.add(key)
+            code, *texts = WORDINGS[
+                kind if site.mode == "reverse" else kind.replace("seed", "tangent")
+            ]
+            line = origin and names.debug.made_at(origin)
+            message, note, help = (
+                t.format(name=names.subject(site, slot), origin=line) for t in texts
+            )
+            yield Cause(code, slot, [number], []), _Words(message, [note] * bool(line), help)
 
 
 def _causes(outcome: Outcome) -> Iterator[Cause]:
@@ -112,9 +144,15 @@ def _in_own_code(cause: Cause, outcome: Outcome, names: Names) -> Cause:
     return cause._replace(ops=sorted(own)) if own else cause
 
 
-def _worded(cause: Cause, own: Cause, names: Names) -> _Words:
+def _worded(cause: Cause, own: Cause, names: Names, outcome: Outcome) -> _Words:
     lifted = set(own.ops).isdisjoint(cause.ops)
-    words = _WORDS[cause.code](cause if lifted else own, names)
+    key = cause.code, *cause.sites[:1], cause.subject
+    special = (
+        write
+        for (code, relation), write in _SPECIAL_WORDS.items()
+        if any((code, *row[:2]) == key for row in outcome.solution[relation])
+    )
+    words = next(special, _WORDS[cause.code])(cause if lifted else own, names)
     notes = [*words.notes, *_elsewhere(own, names)]
     if lifted and cause.ops:
         notes.append(
@@ -148,6 +186,8 @@ def _no_shadow(cause: Cause, names: Names) -> _Words:
 
 def _active_into_const(cause: Cause, names: Names) -> _Words:
     name, notes, help = _no_shadow(cause, names)
+    if (site := names.problem.sites[cause.sites[0]]).mode == "reverse" and cause.subject[0] != "@":
+        help = give_seed(site, name)
     return _Words(f"the derivative that is written to {name} is lost", notes, help)
 
 
@@ -246,9 +286,49 @@ def _zero_derivative(cause: Cause, names: Names) -> _Words:
     return _Words(message, [note, *notes], help)
 
 
+def _noneed_is_read(cause: Cause, names: Names) -> _Words:
+    site = names.problem.sites[cause.sites[0]]
+    name = names.subject(site, cause.subject)
+    note = f"{name} is dupnoneed {names.site(site)}, so Enzyme leaves out the stores to it"
+    message = f"the derivative depends on what is read back from {name} here"
+    return _Words(message, [note], f"mark {name} {mark(site, 'dup')}")
+
+
+def _gradient_copied(cause: Cause, names: Names) -> _Words:
+    site = names.problem.sites[cause.sites[0]]
+    name, value = names.subject(site, cause.subject), argument(site, cause.subject)
+    help = f"mark {name} enzyme_out and pass no shadow: the call then returns its gradient"
+    if value and layout_of(value).kind == "pointer":
+        help = f"have the function take a pointer or a reference to {name}, and pass two addresses"
+    note = f"{name} is passed by value, and so is its shadow"
+    return _Words(f"the gradient of {name} goes to a copy, and is lost", [note], help)
+
+
+def _lost_through(cause: Cause, names: Names) -> _Words:
+    name = names.debug.symbol(cause.subject)
+    message = f"the derivative that is written to {name} may be lost on its way to another function"
+    note = "in optimized code, Enzyme may give each function its own shadow of a global"
+    return _Words(message, [note], f"pass {name} to that function as an argument")
+
+
+def _const_request(cause: Cause, names: Names) -> _Words:
+    name, notes, _ = _no_shadow(cause, names)
+    message = (
+        f"Enzyme keeps this transfer's derivative in the shadow of the request, and {name} has none"
+    )
+    return _Words(message, notes, give_shadow(names.problem.sites[cause.sites[0]], name))
+
+
+_SPECIAL_WORDS: dict[tuple[str, str], Callable[[Cause, Names], _Words]] = {
+    ("zero-derivative", "gradient_copied"): _gradient_copied,
+    ("active-into-const", "lost_through"): _lost_through,
+    ("active-into-const", "const_request"): _const_request,
+}
+"""By code, and by the relation that has the site and the subject if the cause is this one."""
 _WORDS: dict[str, Callable[[Cause, Names], _Words]] = {
     "active-into-const": _active_into_const,
     "mixed-activity": _mixed_activity,
     "unknown-call": _unknown_call,
     "zero-derivative": _zero_derivative,
+    "noneed-is-read": _noneed_is_read,
 }

@@ -72,6 +72,11 @@ def give_shadow(site: Site, name: str) -> str:
     return f"mark {name} {mark(site, 'dup')} and pass a zeroed buffer beside it"
 
 
+def give_seed(site: Site, name: str) -> str:
+    """For memory that is written. A zeroed shadow of an output would give a gradient of zero."""
+    return f"{give_shadow(site, name)}; if {name} is an output, put its seed there, such as 1"
+
+
 def model_lines(name: str) -> str:
     """The model that says no more of an op or a function than that it may do anything."""
     escaped = name.replace("\\", "\\\\").replace('"', '\\"')

@@ -9,9 +9,10 @@ from pydatalog_ir.errors import Malformed
 from pydatalog_ir.ir import Module, Op, Value
 from pydatalog_ir.ir.symbols import signature
 from pydatalog_ir.ir.types import Layout
-from pydatalog_ir.sites.markers import Operands
+from pydatalog_ir.sites.markers import Operands, misspelt_marker
 from pydatalog_ir.sites.model import Call, Mode, Site, make_slots
 from pydatalog_ir.sites.origins import Origins
+from pydatalog_ir.sites.words import Words
 from pydatalog_ir.words import excerpt
 
 _ENTRIES: dict[str, tuple[Mode, str]] = {
@@ -67,13 +68,18 @@ def _sites(op: Op, call: Call, mode: Mode, origins: Origins) -> list[Site]:
             "pass the function by name, or compile with -O1 so that wrappers are inlined",
         )
     call = call._replace(chooses=len(callees) > 1)
-    return [_site(op, call, callee, mode, origins) for callee in callees]
+    try:
+        return [_site(op, call, callee, mode, origins) for callee in callees]
+    except Malformed as fault:
+        raise misspelt_marker(call.operands, origins) or fault from None
 
 
 def _site(op: Op, call: Call, callee: Op, mode: Mode, origins: Origins) -> Site:
     module, owner = origins.module, f"@{excerpt(callee.form.defines or '')}"
     parameters, results, _, _, sret, inert = signature(callee, module)
-    reader = Operands(call.operands, 2 if call.returns_in_memory or sret else 1, owner, origins)
+    reader = Operands(
+        call.operands, 2 if call.returns_in_memory or sret else 1, Words(module, callee), origins
+    )
     args = [
         reader.argument(n, layout, "const" if n in inert else _default(layout, mode))
         for n, layout in enumerate(parameters)

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections import deque
+from difflib import get_close_matches
 
 from pydatalog_ir.errors import Malformed
 from pydatalog_ir.ir import Value, layout_of
 from pydatalog_ir.ir.types import UNKNOWN, Layout
 from pydatalog_ir.sites.model import Argument, Call
 from pydatalog_ir.sites.origins import Origins
+from pydatalog_ir.sites.words import Words
+from pydatalog_ir.spelling import demangled
 from pydatalog_ir.words import excerpt, plural
 
 _ACTIVITIES = {
@@ -45,8 +48,8 @@ def marker_for(activity: str) -> str:
 class Operands:
     """Reads a call's operands from number `first` on, one argument of the function at a time."""
 
-    def __init__(self, operands: list[Value], first: int, owner: str, origins: Origins) -> None:
-        self.operands, self.first, self.owner, self.origins = operands, first, owner, origins
+    def __init__(self, operands: list[Value], first: int, words: Words, origins: Origins) -> None:
+        self.operands, self.first, self.words, self.origins = operands, first, words, origins
         self.markers = {
             n: marker
             for n in range(first, len(operands))
@@ -69,7 +72,6 @@ class Operands:
 
     def argument(self, position: int, layout: Layout, default: str) -> str:
         """Take one argument's operands, and give its activity."""
-        subject = f"arg{position} of {self.owner}"
         found = self._markers()
         stated = [n for n in found if self.markers[n] in _ACTIVITIES]
         if stated:
@@ -77,11 +79,11 @@ class Operands:
         elif not self.interleaved:
             self.last = default
         by_reference = any(self.markers[n] == "enzyme_byref" for n in found)
-        primal = self._take(self.rest, subject, UNKNOWN if by_reference else layout)
+        primal = self._take(self.rest, position, "", UNKNOWN if by_reference else layout)
         distances = [n + 1 for n in stated if self.markers[n] in _STRIDED]
         count = (1 if distances else self.width) if self.last.startswith("dup") else 0
         shadows = [
-            self._take(self.rest_of_shadows, f"the shadow of {subject}", layout)
+            self._take(self.rest_of_shadows, position, "the shadow of ", layout)
             for _ in range(count)
         ]
         self.arguments[position] = Argument(stated, distances, primal, shadows)
@@ -97,7 +99,7 @@ class Operands:
         if dangling or unused or len(extras) > takes_seed + takes_tape:
             arguments = plural(len(self.arguments), "argument")
             raise Malformed(
-                f"this call passes too much for the {arguments} of {self.owner}",
+                f"this call passes too much for the {arguments} of {self.words.function}",
                 "only a dup argument takes a shadow; declare markers as `extern int enzyme_dup;`",
             )
         return call._replace(
@@ -140,19 +142,32 @@ class Operands:
             raise Malformed(f"expected a positive integer constant after {marker}")
         return number
 
-    def _take(self, rest: deque[int], subject: str, wanted: Layout) -> int:
+    def _take(self, rest: deque[int], position: int, role: str, wanted: Layout) -> int:
         help = "a dup argument, as a pointer is by default, needs its shadow after it"
         if not rest or rest[0] in self.markers:
-            raise Malformed(f"this call lacks {subject}", help)
+            raise Malformed(f"this call lacks {role}{self.words.argument(position)}", help)
         if not _fits(given := layout_of(self.operands[rest[0]]), wanted):
-            promoted = given.kind == wanted.kind == "float" and given.size > wanted.size
-            raise Malformed(
-                f"{subject} has type {excerpt(given.text)}, but should be {excerpt(wanted.text)}",
-                "C passes a float through `...` as a double: declare the parameter types"
-                if promoted
-                else help,
-            )
+            if given.kind == wanted.kind == "float" and given.size > wanted.size:
+                help = "C passes a float through `...` as a double: declare the parameter types"
+            elif wanted.kind == "pointer" and not role:
+                help = "put & before it and its shadow: `...` passes a copy, even for a reference"
+            subject, types = self.words.argument(position), [*map(self.words.type, (given, wanted))]
+            raise Malformed(f"{role}{subject} has type {types[0]}, but should be {types[1]}", help)
         return rest.popleft()
+
+
+def misspelt_marker(operands: list[Value], origins: Origins) -> Malformed | None:
+    """The likely cause if the operands do not fit. Enzyme takes such a word for an argument."""
+    symbols = [*filter(None, map(origins.global_name, operands))]
+    spelled = demangled(symbols)
+    for name in (spelled.get(symbol, symbol) for symbol in symbols):
+        meant = get_close_matches(
+            name, [*_ACTIVITIES, *RETURNS, *_SWITCHES, *_WITH_NUMBER], 1, 0.75
+        )
+        if meant and meant != [name] and name not in _WITH_TAPE and name != "enzyme_interleave":
+            help = f"write {meant[0]}, and declare it as `extern int {meant[0]};`"
+            return Malformed(f"{excerpt(name)} is not one of Enzyme's markers", help)
+    return None
 
 
 def _fits(given: Layout, wanted: Layout) -> bool:

@@ -70,13 +70,17 @@ class Origins:
         if _made_by(value, "llvm.alloca"):  # Fortran passes a local variable by reference.
             local = self.module.source.name_of(value)[1:]
             return local if local.startswith("enzyme_") else None
+        name = self.global_name(value)
+        return name if name.startswith("enzyme_") else None
+
+    def global_name(self, value: Value) -> str:
+        """That of the global whose value or address this is, if there is one."""
         if (load := _made_by(value, "llvm.load")) and load.operands:
             value = load.operands[0]
         if (conversion := _made_by(value, *_CASTS)) and conversion.operands:
             value = conversion.operands[0]
         address = _made_by(value, *_ADDRESSES)
-        name = "".join(address.form.symbol) if address else ""
-        return name if name.startswith("enzyme_") else None
+        return "".join(address.form.symbol) if address else ""
 
     def _origins(self, value: Value) -> list[Value]:
         """The values that `value` may be a copy of, through casts, branches and variables."""

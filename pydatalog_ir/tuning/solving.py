@@ -12,10 +12,9 @@ from pydatalog_ir.facts.sites import apply_demotions
 from pydatalog_ir.rulesets.loading import load_with
 from pydatalog_ir.sites import Site, Slot
 from pydatalog_ir.solving import Outcome, Problem, settle
+from pydatalog_ir.solving.callers import budget_with_callers
 
 _VERDICTS = ("demoted", "dropped", "unneeded")
-_ROWS, _ROWS_PER_FACT = 100_000, 10
-"""The budget of points-to with the callers, by the number of facts without them."""
 
 
 class Tuned:
@@ -42,7 +41,7 @@ class Tuned:
         """The sites with the demotions that need no knowledge of their callers."""
         self._wanted, self._proofs = {*_VERDICTS, "higher_order", "callers_known", *wanted}, proofs
         # Callers that cost too much, or hide a call's target, are left out.
-        budget = _ROWS + _ROWS_PER_FACT * sum(map(len, facts.relations.values()))
+        budget = budget_with_callers(facts)
         problem.add_callers(alone.after, whole_program, follow=True)
         try:
             self.solve(budget)
