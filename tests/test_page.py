@@ -15,7 +15,7 @@ from tests.explaining import (
     run,
     saved,
 )
-from tests.tools import LONG, compiled
+from tests.tools import LONG, TESTS, compiled, tool
 
 FLAGS = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
@@ -42,7 +42,7 @@ def visit(browser, tmp_path):
     output = tmp_path / "report.html"
 
     def load(module, *options):
-        run("report", module, "-o", output, *options)
+        run("report", "-o", output, module, *options)
         page.goto(output.as_uri())
         return page
 
@@ -114,7 +114,7 @@ def test_slots_warnings_and_graph(visit):
 
 def test_keyboard_alone(visit):
     page = visit(COMPILED / "nbody-energy.mlir")
-    for key in ("Tab", "Tab", "Tab", "Enter"):
+    for key in ("Tab", "Tab", "Tab", "Tab", "Enter"):
         page.keyboard.press(key)
     assert page.inner_text("#headline").startswith("s (arg0) of @energy stays dup")
     for key in ("Escape", "ArrowRight", "ArrowRight"):
@@ -273,3 +273,99 @@ def test_an_answer_is_in_sight_with_its_places(visit, program, width):
 def test_the_page_explains_its_words(visit):
     terms = visit(CASES / "scalar-rounded.mlir").locator("#terms b").all_inner_texts()
     assert {"slot", "dup", "dashed edge"} <= set(terms)
+
+
+def states(page, name):
+    """Of each mention of a variable in sight, by its line."""
+    script = """(name) => [...document.querySelectorAll("#code .value")]
+        .filter((each) => each.textContent === name)
+        .map((each) => [Number(each.parentNode.firstChild.textContent), each.classList[1]])"""
+    return dict(page.evaluate(script, name))
+
+
+SOURCE = """extern int enzyme_dup, enzyme_const;
+void __enzyme_autodiff(void *, ...);
+static double sq(int n, const double *x) {
+  double r = 0; /* r is the sum, and x
+  the vector */
+  for (int i = 0; i < n; i++) r += x[i] * x[i];
+  return r;
+}
+double loss(int n, const double *x,
+            const double *w) {
+  double Reach = w[1] * 2;
+  return x[0] * sq(n, w) * Reach;
+}
+void grad(int n, double *x, double *w, double *dw) {
+  __enzyme_autodiff(loss, n, enzyme_const, x, enzyme_dup, w, dw);
+}
+void other(double *in, double *out) { *out = *in * *in; }
+double unseeded(double v) {
+  double dv = 0, out, seed = 0;
+  __enzyme_autodiff(other, &v, &dv, &out, &seed);
+  return dv;
+}
+"""
+
+
+@pytest.fixture
+def source(tmp_path):
+    tool("clang")
+    (folder := tmp_path / "a long folder").mkdir()
+    (folder / "loss.c").write_text(SOURCE)
+    return folder / "loss.c"
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_a_variable_gets_its_own_verdict(visit, source, level):
+    page = visit(source, "--", level)
+    assert {line: states(page, "x")[line] for line in (6, 12)} == {6: "shadowed", 12: "const"}
+    assert states(page, "Reach") == {11: "active", 12: "active"}
+    assert 4 not in states(page, "x") and 5 not in states(page, "x")
+    assert page.locator("#code .row").nth(4).locator(".value").count() <= 1
+    said = run("why", source, "Reach", "--site", "0", "--", level)
+    assert "Reach is active: it depends on w" in said
+
+
+def test_a_warning_is_counted_comes_first_and_is_reached_from_the_gutter(visit, source):
+    page = visit(source)
+    assert page.locator("#summary").inner_text().startswith("1 warning.")
+    assert page.locator(".warning").bounding_box()["y"] < page.locator("#sites").bounding_box()["y"]
+    page.locator("#code").evaluate("(code) => code.scrollTop = 1e4")
+    page.locator(".row.warned .number").click()
+    assert "the seed in the shadow of out is zero" in page.locator("#headline").inner_text()
+    assert page.locator("#sites").evaluate("(box) => box.selectedIndex") == 1
+
+
+def test_a_step_leads_to_its_own_line_in_a_narrow_window(visit, source):
+    page = visit(source)
+    page.set_viewport_size({"width": 600, "height": 700})
+    assert page.locator("#shown").inner_text().endswith("a long folder/loss.c")
+    page.locator(".slot").nth(2).click()
+    assert places(page)[0] == "loss.c:10"
+    page.locator(".step").first.click()
+    here = page.locator(".row.here")
+    assert here.locator(".number").inner_text() == "10"
+    assert 0 <= here.bounding_box()["y"] < page.locator("#answer").bounding_box()["y"]
+
+
+def test_find_ignores_case_and_starts_anew_at_another_site(visit, source):
+    page = visit(source)
+    page.fill("#find", "reach")
+    page.press("#find", "Enter")
+    assert page.locator("#headline").inner_text().startswith("Reach is active")
+    page.select_option("#sites", index=1)
+    page.press("#find", "Enter")
+    assert page.evaluate("search.next") == 1
+
+
+def test_a_tuning_item_switches_to_its_site(visit, source):
+    page = visit(source, "--tune")
+    page.locator(".item").last.click()
+    assert page.locator("#sites").evaluate("(box) => box.selectedIndex") == 1
+
+
+def test_inactive_parts_are_under_their_slot(visit):
+    tool("clang")
+    page = visit(TESTS / "mistakes" / "parameters-without-a-gradient.c")
+    assert page.locator(".slot .part").first.inner_text() == "params[1] is inactive: only compared"

@@ -70,7 +70,8 @@ def test_text(monkeypatch):
         f"{name}:9:5: warning: the derivative that is written to %work is lost [active-into-const]",
         "    9 | memref.store %sq, %work[%c0] : memref<?xf64>",
         "  note: %work is const at the site on line 15, so it has no shadow",
-        "  help: mark %work dup and pass a zeroed buffer beside it",
+        "  help: mark %work dup and pass a zeroed buffer beside it; if %work is an output, put its"
+        " seed there, such as 1",
     ]
 
 

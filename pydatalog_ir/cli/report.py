@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import chain
 from pathlib import Path
 
 import click
@@ -11,6 +10,7 @@ from pydatalog_ir import files
 from pydatalog_ir.cli.options import FILE, takes_module, tune_options
 from pydatalog_ir.explain.page import render_page
 from pydatalog_ir.ir import Source
+from pydatalog_ir.report.text import no_site_help
 from pydatalog_ir.solving import Options, problems
 from pydatalog_ir.tuning.report import tuned_modules
 
@@ -25,5 +25,9 @@ def report(source: Source, options: Options, output: Path, tune: bool, whole_pro
         raise click.UsageError("the page would replace the module; give -o another name")
     modules = [*problems(source, options)]
     tuned = tuned_modules(source, options, whole_program) if tune else []
-    page = render_page(source.name, modules, [[*chain(*each.found)] for each in tuned])
+    page = render_page(source.name, modules, [each.found for each in tuned])
     files.save(output, page.encode())
+    if not any(module.sites for module in modules):
+        click.echo(
+            f"{source.name}: there is no autodiff site\n  help: {no_site_help(modules)}", err=True
+        )

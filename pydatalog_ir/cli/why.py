@@ -7,8 +7,8 @@ import click
 from pydatalog_ir.cli.options import takes_module, tune_options
 from pydatalog_ir.explain.evidence import VALUES, Evidence
 from pydatalog_ir.explain.proof import proof_lines
-from pydatalog_ir.explain.subjects import choose_site, choose_subject, nodes_of
-from pydatalog_ir.explain.why import why_slot, why_value
+from pydatalog_ir.explain.subjects import choose_site, choose_subject, contents, nodes_of, part_of
+from pydatalog_ir.explain.why import why_part, why_slot, why_value
 from pydatalog_ir.ir import Source
 from pydatalog_ir.report.wording import Names
 from pydatalog_ir.solving import Options, problems
@@ -33,8 +33,9 @@ def why(
 ) -> None:
     """Explain one verdict.
 
-    SLOT is an argument (x, %x, arg0 or 0), a result (ret0) or any value (%t). If several values
-    have one name, write @function:%t or %t:LINE. With --tune, a number is an item of `tune`.
+    SLOT is an argument (x, %x, arg0 or 0), a part of one (x[3] or m->gain), a result (ret0) or any
+    value (%t). If several values have one name, write @function:%t or %t:LINE. With --tune, a
+    number is an item of `tune`.
     """
     if tune:
         module, answer = why_tuned(tuned_modules(source, options, whole_program, proof), slot, site)
@@ -42,12 +43,21 @@ def why(
     else:
         names, number = choose_site([*map(Names, problems(source, options))], site)
         problem = names.problem
-        subject = choose_subject(names, problem.sites[number], slot)
-        if isinstance(subject, str):
+        if whole := part_of(names, problem.sites[number], slot):
+            parts = Evidence(problem).findings.parts
+            member = parts.named(number, whole, slot)
+            asked = (
+                [f"in {cell}" for cell, _ in parts.cells(number, whole, member)] if member else []
+            )
+            evidence = Evidence(problem, VALUES, asked, every_proof=proof)
+            answer = why_part(evidence, number, whole, slot)
+        elif isinstance(subject := choose_subject(names, problem.sites[number], slot), str):
             evidence = Evidence(problem, every_proof=proof)
             answer = why_slot(evidence, number, subject)
         else:
-            asked = nodes_of(problem.facts, subject)
+            asked = [
+                node for _, held in contents(subject) for node in nodes_of(problem.facts, held)
+            ]
             evidence = Evidence(problem, VALUES, asked, every_proof=proof)
             answer = why_value(evidence, number, subject)
         names, solution = evidence.names, evidence.solution

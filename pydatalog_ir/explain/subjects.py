@@ -76,6 +76,24 @@ def choose_subject(names: Names, site: Site, text: str) -> str | Value:
     raise source.error(site.op.start, message, help)
 
 
+def contents(value: Value) -> list[tuple[Op, Value]]:
+    """What a variable holds, and where. At -O0 its own value is only that of its stack slot."""
+    users = [cast(Op, use.operation) for use in value.uses]
+    if definition(value).name == "llvm.alloca":
+        loaded = [(op, op.results[0]) for op in users if op.name == "llvm.load"]
+        stores = (op for op in users if op.name == "llvm.store" and op.operands[1] is value)
+        held = [*loaded, *((op, op.operands[0]) for op in stores)]
+        if held and not any(op.name == "llvm.getelementptr" for op in users):
+            return sorted(held, key=lambda pair: pair[0].start)
+    return [(definition(value), value)]
+
+
+def part_of(names: Names, site: Site, text: str) -> str | None:
+    """The slot of which `text` names an element or a field, such as `p[3]` or `m->gain`."""
+    whole = re.match(r"(%?\w+)(?:\[\d+\]|->\w|\.[^\W\d])", text)
+    return _slot_names(names, site).get(whole[1]) if whole and text[0] != "%" else None
+
+
 def nodes_of(facts: Facts, value: Value) -> list[str]:
     """Each of its lanes, in each copy of its function."""
     suffixes = lane_suffixes(layout_of(value))

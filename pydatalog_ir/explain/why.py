@@ -9,9 +9,11 @@ from pydatalog_ir.explain.evidence import Evidence
 from pydatalog_ir.explain.goals import Goal
 from pydatalog_ir.explain.paths import Step
 from pydatalog_ir.explain.routes import Route, assumptions, bounds, entry
-from pydatalog_ir.explain.subjects import definition, nodes_of
+from pydatalog_ir.explain.subjects import contents, nodes_of
 from pydatalog_ir.ir import Op, Value, layout_of
 from pydatalog_ir.report.model import Diagnostic
+from pydatalog_ir.report.parts import reason
+from pydatalog_ir.report.warnings import SEEDS
 from pydatalog_ir.report.wording import argument, listing
 
 _CAUSES = {
@@ -31,9 +33,12 @@ _CAUSES = {
     "grouped": "it is kept in the other half of this split pass, or in another form of this call",
 }
 """Each cause of `kept_for`, the most telling first."""
+_OF_THE_CALL = ("zero-derivative", "shadow-not-zeroed", "bad-shadow", "noneed-is-read")
+"""These warnings say that a derivative which reaches an output is wrong all the same."""
 
 
 def why_slot(evidence: Evidence, site: int, slot: str) -> Answer:
+    listed = [site]
     # Of the copies of one call, the one with the most telling cause speaks for all.
     site = min(
         evidence.problem.copies(site), key=lambda n: [*map(_rank, _causes(evidence, n, slot))]
@@ -53,7 +58,31 @@ def why_slot(evidence: Evidence, site: int, slot: str) -> Answer:
         answer.remarks += bounds(evidence, verdict.bounds)
     else:
         answer = _demoted(evidence, site, slot, f"{name} stays {verdict.before} for --no-dataflow")
+    for found, _, cause in evidence.findings.warnings:
+        if (
+            cause.code in _OF_THE_CALL
+            and cause.sites[:1] == listed
+            and cause.subject in (slot, SEEDS)
+        ):
+            answer.remarks += _remarks(found)
     return answer
+
+
+def why_part(evidence: Evidence, site: int, slot: str, name: str) -> Answer:
+    """Of one element or field of an argument."""
+    own, found = evidence.problem.sites[site], evidence.findings.parts
+    if not (member := found.named(site, slot, name)):
+        answer = why_slot(evidence, site, slot)
+        answer.remarks.insert(0, f"note: {name} is not told apart from the rest of the argument")
+        return answer
+    name = f"{name} of {evidence.names.callee(own)}"
+    ports = [(f"in {cell}", fate) for cell, fate in found.cells(site, slot, member)]
+    starts = [(site, port) for port, fate in ports if fate == "active"]
+    if row := evidence.earliest("useful", starts):
+        route = Route(evidence, site, row[1], Goal("useful", row))
+        return route.answer(f"{name} is active: its derivative reaches {route.target()}")
+    steps = [entry(evidence, site, slot, "input"), *_ends(evidence, "asked")]
+    return Answer(f"{name} is inactive: {reason({fate for _, fate in ports})}", steps)
 
 
 def _causes(evidence: Evidence, site: int, slot: str) -> list[str]:
@@ -157,8 +186,12 @@ def _origins(evidence: Evidence, site: int, key: str, headline: str) -> Answer:
 def why_value(evidence: Evidence, site: int, value: Value) -> Answer:
     """`evidence` must hold the relations on values, and must have been asked about this one."""
     name = evidence.names.debug.name(value)
-    rows = [(site, node) for node in nodes_of(evidence.problem.facts, value)]
-    here = Step("value", definition(value), focus=name)
+    held = {
+        node: op for op, each in contents(value) for node in nodes_of(evidence.problem.facts, each)
+    }
+    rows = [(site, node) for node in held]
+    active = (op for node, op in held.items() if evidence.rows("active", site, node))
+    here = Step("value", next(active, contents(value)[0][0]), focus=name)
     varied, useful = (evidence.earliest(relation, rows) for relation in ("varied", "useful"))
     both = [row for row in rows if evidence.rows("varied", *row) and evidence.rows("useful", *row)]
     if both:

@@ -42,6 +42,14 @@ class Module(ABC):
         self.enzyme_ops: list[Op] = []
         """Ops of the enzyme dialect and calls of `__enzyme_*` functions, in file order."""
 
+    def scopes(self, op: Op, home: Op) -> Iterator[tuple[Origin, object]] | None:
+        """As `origins`, each with its source function as that is inlined there, if known."""
+        return None
+
+    def variables(self, value: Value, home: Op) -> list[tuple[str, object]]:
+        """Each variable that holds a value, with its scope. `home` is the value's function."""
+        return [(name, home)] if (name := self.variable(value)) else []
+
     def declared_at(self, value: Value) -> Origin | None:
         """Where the source declares the variable that is in this stack slot."""
         return None

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 
 from pydatalog_ir.ir.source import Origin
@@ -36,6 +36,7 @@ class Debug:
         self._file = cache(self._file_of)
         self.locations = cache(self._locations)
         self.variables = cache(self._variables)
+        self.scoped_variables = cache(self._scoped_variables)
 
     @cached_property
     def present(self) -> bool:
@@ -81,6 +82,32 @@ class Debug:
             column = _NUMBER.fullmatch(found.get("column", ""))
             if name and line and int(line[0]):
                 yield name, int(line[0]), int(column[0]) if column else 0
+
+    def scopes(self, node: str) -> Iterator[tuple[Origin, tuple[str, str]]]:
+        """As `origins`, each with its subprogram and the call that this is inlined at.
+
+        A subprogram's first line is among them, since its parameters are named there.
+        """
+        while node:
+            outer, own = self.fields(node).get("inlinedAt", ""), self._subprogram(node)
+            for each in dict.fromkeys((node, own)):
+                yield from ((origin, (own, outer)) for origin in islice(self.origins(each), 1))
+            node = outer
+
+    def _subprogram(self, node: str) -> str:
+        while "DISubprogram(" not in self.nodes.get(node, "DISubprogram(" * (not node)):
+            node = self.fields(node).get("scope", "")
+        return node
+
+    def _scoped_variables(self, symbol: str) -> dict[str, list[tuple[str, object]]]:
+        """For each value, every variable that holds it, with its scope."""
+        found: dict[str, dict[tuple[str, object], None]] = {}
+        for record in self.records(self.listing.definition(symbol)):
+            location = self.fields("".join(re.findall(r"!\d+", record[3])[-1:]))
+            name = unquote(self.fields(record[2]).get("name", ""))
+            scope = self._subprogram(record[2]), location.get("inlinedAt", "")
+            found.setdefault(record[1], {})[name, scope] = None
+        return {value: [*own] for value, own in found.items()}
 
     def _file_of(self, file: str, scope: str) -> str:
         scopes = self._chain(scope, "scope")

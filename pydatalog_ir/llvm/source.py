@@ -157,6 +157,17 @@ class LlvmModule(Module):
         named = self.source.debug.variables(function.form.defines or "")
         return named.get(self.source.name_of(value), "")
 
+    def scopes(self, op: Op, home: Op) -> Iterator[tuple[Origin, object]] | None:
+        if self.source.view.simplified:  # Its inlining is not in the debug info.
+            return None
+        return self.source.debug.scopes(self.location(op))
+
+    def variables(self, value: Value, home: Op) -> list[tuple[str, object]]:
+        if self.source.view.simplified or not self.has_places:
+            return super().variables(value, home)
+        named = self.source.debug.scoped_variables(home.form.defines or "")
+        return named.get(self.source.name_of(value), [])
+
     def declared_at(self, value: Value) -> Origin | None:
         if not self.has_places or cast(Op, value.owner).name != "llvm.alloca":
             return None

@@ -35,7 +35,7 @@ class Findings:
         self.problem = outcome.problem
         self.names = Names(outcome.problem)
         self.warnings = warnings_of(outcome, self.names)
-        self._parts = parts.Parts(outcome.solution, self.names)
+        self.parts = parts.Parts(outcome.solution, self.names)
         self._reasons = _reasons(outcome)
         self._bounds = defaultdict(list)
         for site, slot, bound in sorted(outcome.solution["kept_past"]):
@@ -57,7 +57,7 @@ class Findings:
                     new.activity,
                     self._reasons.get((number, name), "") if old != new else "",
                     self._bounds[number, name],
-                    self._parts.inactive(self.problem.copies(number), name),
+                    self.parts.inactive(self.problem.copies(number), name),
                 )
             )
         copies = self.problem.copies(number)

@@ -85,6 +85,12 @@ class DebugInfo:
         later = (cast(Op, each) for each in islice(_following(op), _NEIGHBOURS))
         return next(filter(None, map(self.origin, chain(users, later))), None)
 
+    def scopes(self, op: Op, home: Op) -> list[tuple[Place, object]]:
+        """Each line that an op of the function `home` is on, with the scope of its variables."""
+        if (found := self.module.scopes(op, home)) is None:
+            return [(origin, home)] if (origin := self.origin(op)) else []
+        return [(Place(self._shown(file)[0], line, 0), scope) for (file, line, _), scope in found]
+
     def made_at(self, op: Op) -> str:
         """The file and line of an allocation or a store. A variable's are where it is declared."""
         declared = next(filter(None, map(self.module.declared_at, op.results)), None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -22,6 +23,7 @@ _TO_THE_END = 1 << 24
 class _Read(NamedTuple):
     """A row of `part_read` in rules/clients/parts.dl."""
 
+    cell: str
     offset: int
     stride: int
     size: int
@@ -41,7 +43,7 @@ class Parts:
         self._names = names
         self._reads: defaultdict[tuple[int, str], list[_Read]] = defaultdict(list)
         self._sizes: defaultdict[tuple[int, str], set[int]] = defaultdict(set)
-        for site, slot, _, *read in solution["part_read"]:
+        for site, slot, *read in solution["part_read"]:
             self._reads[site, slot].append(_Read(*read))
         for site, slot, size in solution["loaded_as"]:
             self._sizes[site, slot].add(size)
@@ -55,8 +57,30 @@ class Parts:
         for name, start, size in islice(self._floats(site, slot, numbers[0], reads), _MOST):
             fates = {read.fate for read in reads if read.covers(start, size)}
             if "active" not in fates:
-                found.append(Part(name, start, size, _reason(fates)))
+                found.append(Part(name, start, size, reason(fates)))
         return found
+
+    def named(self, number: int, slot: str, name: str) -> Member | None:
+        """It may be an element past those that the function is known to read."""
+        if not (reads := {*self._reads.get((number, slot), ())}):
+            return None
+        floats = [
+            *islice(self._floats(self._names.problem.sites[number], slot, number, reads), _MOST)
+        ]
+        index, sizes = re.fullmatch(r"\w+\[(\d{1,7})\]", name), self._sizes[number, slot]
+        if (
+            index
+            and len(sizes) == 1
+            and (size := min(sizes))
+            and all(m.name[-1] == "]" for m in floats)
+        ):
+            floats.append(Member(name, int(index[1]) * size, size))
+        return next((member for member in floats if member.name == name), None)
+
+    def cells(self, number: int, slot: str, member: Member) -> list[tuple[str, str]]:
+        """The cells that have a byte of a member, each with its fate."""
+        reads = self._reads[number, slot]
+        return sorted((r.cell, r.fate) for r in reads if r.covers(member.offset, member.size))
 
     def _floats(self, site: Site, slot: str, number: int, reads: set[_Read]) -> Iterator[Member]:
         """The fields of a struct, or the elements of an array up to the last that is read."""
@@ -75,7 +99,7 @@ class Parts:
             yield from (Member(f"{name}[{n}]", n * size, size) for n in range(end // size))
 
 
-def _reason(fates: set[str]) -> str:
+def reason(fates: set[str]) -> str:
     if named := sorted(filter(None, fates)):
         return f"only {listing(named)}"
     return "reaches no output" if fates else "never used"

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import json
+from collections import Counter
+from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -11,6 +14,16 @@ from pydatalog_ir.report.model import Diagnostic, Place, Report, SiteReport
 from pydatalog_ir.report.warnings import SUMMARIES
 
 _RULES = {**SUMMARIES, "demotion": "An argument or a result needs no derivative."}
+_HELP = {
+    "active-into-const": "Mark the argument dup. Its shadow holds zeros, or the seed of an output.",
+    "mixed-activity": "Mark the argument dup, or turn on Enzyme's runtime activity.",
+    "unknown-call": "Add the file that defines the function, or a model with --rules.",
+    "zero-derivative": "Check the seeds and the marks. `analyze why` shows where it stops.",
+    "shadow-not-zeroed": "Set the shadow of each input to zero before the call.",
+    "bad-shadow": "Give the shadow memory of its own, with the size and layout of its primal.",
+    "noneed-is-read": "Mark the argument dup.",
+    "demotion": "Mark it const and drop its shadow. `analyze fix` does that.",
+}
 
 
 def to_sarif(report: Report) -> dict[str, Any]:
@@ -25,9 +38,17 @@ def to_sarif(report: Report) -> dict[str, Any]:
                     f"{verdict.name} can be {verdict.after}, not {verdict.before}: {verdict.reason}"
                 )
                 results.append(_result("demotion", "note", text, report.file, site))
+    seen: Counter[str] = Counter()
+    for result in results:
+        seen[key := _fingerprint(result)] += 1
+        result["partialFingerprints"] = {"wording/v1": f"{key}:{seen[key]}"}
     codes = dict.fromkeys([*_RULES, *(warning.code for warning in report.warnings)])
     rules = [
-        {"id": code, "shortDescription": {"text": _RULES.get(code, "Found by an added rule.")}}
+        {
+            "id": code,
+            "shortDescription": {"text": _RULES.get(code, "Found by an added rule.")},
+            "help": {"text": _HELP.get(code, "See the rule that gives it.")},
+        }
         for code in codes
     ]
     driver = {"name": "pydatalog-ir", "version": version("pydatalog-ir"), "rules": rules}
@@ -38,6 +59,13 @@ def to_sarif(report: Report) -> dict[str, Any]:
             {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
         ],
     }
+
+
+def _fingerprint(result: dict[str, Any]) -> str:
+    """It has no line number, and so outlasts edits elsewhere in the file."""
+    file = result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
+    headline = result["message"]["text"].partition("\n")[0]
+    return sha256(json.dumps([result["ruleId"], file, headline]).encode()).hexdigest()[:32]
 
 
 def _result(

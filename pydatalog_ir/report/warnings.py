@@ -33,6 +33,8 @@ SUMMARIES = {
     "noneed-is-read": "The function reads back what it writes through a dupnoneed argument.",
 }
 
+SEEDS = "seeds"
+"""The subject of a warning that holds for every slot of its site."""
 _JULIA = {
     "dispatch": (
         "the call of {} is dispatched at run time",
@@ -103,7 +105,7 @@ def _mistakes(problem: Problem, names: Names) -> Iterator[tuple[Cause, _Words]]:
     for kind, number, slot, origin in mistakes_of(problem):
         site = problem.sites[number]
         number = number if site.copy_of is None else site.copy_of
-        if (key := (kind, number, "" if "seed" in kind else slot)) not in told:
+        if (key := (kind, number, subject := SEEDS if "seed" in kind else slot)) not in told:
             told.add(key)
             code, *texts = WORDINGS[
                 kind if site.mode == "reverse" else kind.replace("seed", "tangent")
@@ -112,7 +114,7 @@ def _mistakes(problem: Problem, names: Names) -> Iterator[tuple[Cause, _Words]]:
             message, note, help = (
                 t.format(name=names.subject(site, slot), origin=line) for t in texts
             )
-            yield Cause(code, slot, [number], []), _Words(message, [note] * bool(line), help)
+            yield Cause(code, subject, [number], []), _Words(message, [note] * bool(line), help)
 
 
 def _causes(outcome: Outcome) -> Iterator[Cause]:

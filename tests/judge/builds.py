@@ -184,7 +184,7 @@ def require(name):
         missing(f"{ENZYMES[name].variable} names no Enzyme")
 
 
-def _taken(build, programs, route):
+def taken(build, programs, route):
     """The groups of programs that the user's own build takes, and what they print."""
     pending = [programs]
     while pending:
@@ -215,7 +215,7 @@ def judge(enzyme, programs, level, route):
     where, tally, faults = f"{enzyme}, {route}, {level}", Counter(), []
     with TemporaryDirectory() as name:
         build = kind(Path(name), level)
-        groups = [*_taken(build, programs, route)]
+        groups = [*taken(build, programs, route)]
         if not (batch := [p for group, printed in groups for p in group if p.number in printed]):
             return tally, [f"{where}: Enzyme takes no program"]
         wanted = groups[0][1] if len(groups) == 1 else build.printed(batch, route, False)
@@ -238,7 +238,7 @@ def judge(enzyme, programs, level, route):
 
 def _is_unsteady(kind, program, wanted, route, folder):
     for level in LEVELS:
-        for _, printed in _taken(kind(folder, level), [program], route):
+        for _, printed in taken(kind(folder, level), [program], route):
             if not batches.same(wanted, printed.get(program.number, [])):
                 return True
     return False

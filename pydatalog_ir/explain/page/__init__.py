@@ -15,7 +15,7 @@ from pydatalog_ir.solving import Problem
 
 
 def render_page(
-    file: str, modules: Sequence[Problem], tuned: Sequence[Sequence[Found]] = ()
+    file: str, modules: Sequence[Problem], tuned: Sequence[Sequence[Sequence[Found]]] = ()
 ) -> str:
     """All that comes from the module is in one JSON block, which the script shows as text."""
     html, style, script = (

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from typing import Any
 
 from pydatalog_ir.explain.answer import Answer, Found
@@ -18,15 +19,16 @@ from pydatalog_ir.graphs import closure
 from pydatalog_ir.report.text import marker_changes, no_site_help, runtime_activity, savings, totals
 from pydatalog_ir.report.wording import argument
 from pydatalog_ir.solving import Problem
+from pydatalog_ir.words import plural
 
 Json = dict[str, Any]
 _RELATIONS = (*VALUES, "connects", "leads_to", "call_graph", "live")
 
 
 def page_data(
-    file: str, problems: Sequence[Problem], tuned: Sequence[Sequence[Found]] = ()
+    file: str, problems: Sequence[Problem], tuned: Sequence[Sequence[Sequence[Found]]] = ()
 ) -> Json:
-    """`tuned` has the items of `tune` for each module, if they are asked for."""
+    """`tuned` has the items of `tune` for each module and site, if they are asked for."""
     lists = ("rows", "values", "sites", "warnings", "pieces", "quotes", "source")
     data: Json = {key: [] for key in lists}
     data["places"], data["copies"] = {}, {}
@@ -34,11 +36,13 @@ def page_data(
     modules = []
     for number, problem in enumerate(problems):
         module = _Module(problem, data)
+        first_site = len(data["sites"])
         module.add()
         modules.append(module.findings)
-        if tuned:
-            data["tuning"] += map(module.item, tuned[number])
+        for site, items in enumerate(tuned[number] if tuned else (), first_site):
+            data["tuning"] += ({"sites": [site], **module.item(found)} for found in items)
     summary = savings(modules)
+    summary[:0] = [f"{plural(len(data['warnings']), 'warning')}."] * bool(data["warnings"])
     if not data["sites"]:
         summary = [f"There is no autodiff site: {no_site_help(problems)}."]
     return {"file": file, "summary": " ".join(summary), **data}
@@ -121,7 +125,7 @@ class _Module:
         for (slot, _), verdict in zip(site.slots(), report.args + report.rets, strict=True):
             value = self.listing.numbers.get(id(argument(site, slot)))
             told = self._told(why_slot(self.evidence, number, slot))
-            listed.append({**vars(verdict), "slot": slot, "value": value, **told})
+            listed.append({**asdict(verdict), "slot": slot, "value": value, **told})
         return {
             "title": f"{names.callee(site)}, {site.mode} mode, {names.line(site.op)}",
             "call": self.pieces.step(Step("site", site.op)),

@@ -25,7 +25,8 @@ const SOURCE = {
   name: "source",
   rows: data.source,
   rowFor: (row) => data.places[row]?.[1] ?? -1,
-  pieces: (row) => data.source[row].slice(1),
+  // A name may stand for several values, as in a function that is inlined twice.
+  pieces: (row) => data.source[row].slice(1).map((p) => (Array.isArray(p) ? [p[0], mostActive(p.slice(1))] : p)),
 };
 const valuesOn = new Map();
 data.values.forEach(([, row], value) => {
@@ -71,10 +72,12 @@ const mentions = (row, sheet = view.sheet) => sheet.pieces(row).filter(Array.isA
 const textOf = (row, sheet) => sheet.pieces(row).map((p) => (Array.isArray(p) ? p[0] : p)).join("");
 const rank = (value) => Object.keys(STATES).indexOf(stateOf(value)[0]);
 
+const mostActive = (values) => values.reduce((best, value) => (rank(value) <= rank(best) ? value : best));
+
 // The value that speaks for a line of the source.
 function valueOfLine(row) {
   const values = view.sheet === SOURCE ? valuesOn.get(row) : null;
-  return values?.reduce((best, value) => (rank(value) <= rank(best) ? value : best));
+  return values ? mostActive(values) : undefined;
 }
 
 function drawRow(row, lit, warned) {
@@ -82,6 +85,7 @@ function drawRow(row, lit, warned) {
   const own = valueOfLine(row);
   const gutter = make("span", own === undefined ? "number" : `number line ${stateOf(own)[0]}`, number || "");
   if (own !== undefined) Object.assign(gutter.dataset, { row, column: -1 });
+  if (warned.has(row)) gutter.dataset.warning = warned.get(row);
   const element = make("div", number ? "row" : "row file", gutter);
   element.classList.toggle("lit", lit.has(row));
   element.classList.toggle("here", row === view.row);
@@ -106,8 +110,10 @@ function drawCode() {
   const { rows, rowFor } = view.sheet;
   const first = Math.max(0, Math.floor(code.scrollTop / ROW_HEIGHT) - 10);
   const count = Math.min(rows.length - first, Math.ceil(code.clientHeight / ROW_HEIGHT) + 20);
-  const lit = new Set(view.lit.map(rowFor));
-  const warned = new Set(data.warnings.map((warning) => rowFor(warning.steps[0][0])));
+  const lit = new Set(view.lit.map(rowOfStep));
+  const warned = new Map(data.warnings.map((warning, n) => [rowFor(warning.steps[0][0]), n]).toReversed());
+  const top = Math.floor(code.scrollTop / ROW_HEIGHT) + 1;
+  byId("shown").textContent = view.sheet === IR ? "" : rows.findLast(([number], row) => !number && row <= top)[1];
   byId("window").style.top = `${first * ROW_HEIGHT}px`;
   fill("window", Array.from({ length: count }, (_, n) => drawRow(first + n, lit, warned)));
 }
@@ -131,9 +137,23 @@ function goTo(row, column = -1) {
 }
 
 // A library's line is not among the source, so only the IR has it.
-function reveal(row) {
-  if (view.sheet.rowFor(row) < 0) showSheet(IR);
-  goTo(view.sheet.rowFor(row));
+function reveal(step) {
+  if (view.sheet.rowFor(step[0]) < 0) showSheet(IR);
+  goTo(rowOfStep(step));
+}
+
+// A step may be below the line of its op, as a parameter of a long signature is.
+function rowOfStep(step) {
+  const row = view.sheet.rowFor(step[0]);
+  const line = view.sheet === SOURCE && row >= 0 && /:(\d+)$/.exec(whole(step)[2]);
+  return line ? row + Number(line[1]) - data.source[row][0] : row;
+}
+
+// In a narrow window the code is below the lists.
+function bringIntoSight(step) {
+  reveal(step);
+  code.querySelector(".here")?.scrollIntoView({ block: "nearest" });
+  code.scrollLeft = 0;
 }
 
 function switchSheets() {
@@ -186,26 +206,29 @@ function explain({ headline, steps, remarks = [], value = null }, source = null)
   document.querySelector("[aria-current]")?.removeAttribute("aria-current");
   source?.setAttribute("aria-current", "true");
   view.value = value;
-  view.lit = steps.filter(Array.isArray).map((step) => step[0]);
+  view.lit = steps.filter(Array.isArray);
   byId("headline").textContent = headline;
   fill("steps", folded(steps).map(drawStep));
   fill("remarks", remarks.map((remark) => make("p", "", remark)));
   byId("answer").scrollTop = 0;
-  const first = source ? view.lit.map(view.sheet.rowFor).find((row) => row >= 0) : undefined;
+  const first = source ? view.lit.map(rowOfStep).find((row) => row >= 0) : undefined;
   if (first !== undefined) goTo(first);
   else drawCode();
 }
 
 function drawStep(step) {
   if (!Array.isArray(step)) return make("div", "fold", `... ${step.toLocaleString("en")} more lines`);
-  const [row, label, place, text] = step;
+  const [, label, path, text] = step;
+  const place = path.replace(/.*\//, "");
   const cells = Object.entries({ label, place, text }).map(([name, cell]) => make("span", name, cell));
-  return button("step", () => reveal(row), ...cells);
+  cells[1].title = path;
+  return button("step", () => bringIntoSight(step), ...cells);
 }
 
 function choose(row, column) {
   const value = column < 0 ? valueOfLine(row) : mentions(row)[column][1];
-  const [name, home] = data.values[value];
+  const [, home] = data.values[value];
+  const name = column < 0 || view.sheet === IR ? data.values[value][0] : mentions(row)[column][0];
   const [state, ...pieces] = stateOf(value);
   const line = SOURCE.rowFor(home);
   const own = line < 0 ? [home, "value"] : [home, "value", data.places[home][0], textOf(line, SOURCE).trim()];
@@ -269,6 +292,7 @@ function drawSlot(slot) {
     ? make("span", after.startsWith("const") ? "const" : "kept", after)
     : make("span", "demoted", `${before} → ${after}`);
   const cells = [make("span", "name", name), verdict, make("span", "reason", reason)];
+  for (const part of slot.inactive_parts) cells.push(make("span", "reason part", `${part.name} is inactive: ${part.reason}`));
   return button("slot", (element) => explain(slot, element), ...cells);
 }
 
@@ -291,8 +315,8 @@ function statesOf({ first, varied, useful, shadowed }) {
 function showSite(site) {
   Object.assign(view, { site, runs: new Set(site.runs), states: statesOf(site.nodes) });
   byId("sites").selectedIndex = data.sites.indexOf(site);
-  const [row, , , text] = whole(site.call);
-  fill("call", [button("", () => reveal(row), text)]);
+  const [, , , text] = whole(site.call);
+  fill("call", [button("", () => bringIntoSight(site.call), text)]);
   byId("call").firstChild.tabIndex = -1;
   fill("help", site.help.map((line) => make("p", "", `help: ${line}`)));
   fill("slots", site.slots.map(drawSlot));
@@ -301,7 +325,13 @@ function showSite(site) {
   explain({ headline: "Choose a value, a slot, an edge or a warning to see why.", steps: [] });
   if (view.sheet.rowFor(site.row) < 0) showSheet(IR);
   code.scrollTop = (view.sheet.rowFor(site.row) - 1) * ROW_HEIGHT;
-  reveal(site.row);
+  goTo(view.sheet.rowFor(site.row));
+}
+
+function explainAtItsSite(item, element) {
+  const sites = item.sites.map((number) => data.sites[number]);
+  if (sites.length && !sites.includes(view.site)) showSite(sites[0]);
+  explain(item, element);
 }
 
 // Keys and clicks
@@ -319,7 +349,8 @@ function matches(query) {
   const sheets = view.sheet === IR ? [IR, SOURCE] : [SOURCE, IR];
   const [names, places, texts] = [[], [], []];
   const numeric = /^\d+$/.test(query);
-  const named = ([text, value]) => text === query || data.values[value][0] === query;
+  const has = (text) => text.toLowerCase().includes(query.toLowerCase());
+  const named = ([text, value]) => [text, data.values[value][0]].some((name) => has(name) && name.length === query.length);
   const file = /.:\d+$/.test(query);
   for (const sheet of numeric ? sheets.slice(0, 1) : sheets) {
     let heading = "";
@@ -330,7 +361,7 @@ function matches(query) {
       const match = { sheet, row, column };
       if (column >= 0) names.push(match);
       else if (numeric ? number === Number(query) : file && `${place} `.includes(`${query} `)) places.push(match);
-      else if (!numeric && `${textOf(row, sheet)} ${sheet === IR ? place : ""}`.includes(query)) texts.push(match);
+      else if (!numeric && has(`${textOf(row, sheet)} ${sheet === IR ? place : ""}`)) texts.push(match);
     });
   }
   const unrun = ({ sheet, row, column }) => stateOf(mentions(row, sheet)[column][1])[0] === "unrun";
@@ -341,22 +372,23 @@ function matches(query) {
       else goTo(row);
     },
   );
-  const buttons = [...document.querySelectorAll("aside button")].filter((each) => each.textContent.includes(query));
-  const sites = data.sites.filter((site) => site.title.includes(query));
+  const buttons = [...document.querySelectorAll("aside button")].filter((each) => has(each.textContent));
+  const sites = data.sites.filter((site) => has(site.title));
   const beside = [...buttons.map((each) => () => each.click()), ...sites.map((site) => () => showSite(site))];
   return numeric ? inCode : [...inCode, ...beside];
 }
 
-const search = { query: "", found: [], next: 0 };
+const search = { query: "", site: null, found: [], next: 0 };
 
 function find(query) {
   if (!query) return;
-  if (query !== search.query) Object.assign(search, { query, found: matches(query), next: 0 });
+  if (query !== search.query || view.site !== search.site) Object.assign(search, { query, found: matches(query), next: 0 });
   const { found } = search;
   const turn = search.next++ % found.length;
   const count = found.length ? `Match ${turn + 1} of ${found.length} for` : "Nothing matches";
   explain({ headline: `${count} ${query}`, steps: [] });
   found[turn]?.();
+  search.site = view.site;
 }
 
 const MOVES = { ArrowUp: [-1], ArrowDown: [1], ArrowLeft: [-1, true], ArrowRight: [1, true] };
@@ -366,7 +398,8 @@ code.addEventListener("keydown", (event) => {
   move(...MOVES[event.key]);
 });
 code.addEventListener("click", ({ target: { dataset } }) => {
-  if (dataset.row) choose(Number(dataset.row), Number(dataset.column));
+  if (dataset.warning) byId("warnings").children[dataset.warning].click();
+  else if (dataset.row) choose(Number(dataset.row), Number(dataset.column));
 });
 code.addEventListener("scroll", drawCode);
 addEventListener("resize", drawCode);
@@ -400,19 +433,15 @@ byId("site").hidden = !data.sites.length;
 fill("sites", data.sites.map((site, n) => new Option(data.sites.length > 1 ? `${n}: ${site.title}` : site.title)));
 fill("warnings", data.warnings.map((warning) => button(
   "warning",
-  (element) => {
-    const sites = warning.sites.map((number) => data.sites[number]);
-    if (sites.length && !sites.includes(view.site)) showSite(sites[0]);
-    explain(warning, element);
-  },
-  make("span", "code", `${warning.code}, ${whole(warning.steps[0])[2].replace(/^\d+$/, "line $&")}`),
+  (element) => explainAtItsSite(warning, element),
+  make("span", "code", `${warning.code}, ${whole(warning.steps[0])[2].replace(/^\d+$/, "line $&").replace(/.*\//, "")}`),
   warning.headline,
 )));
-if (!data.warnings.length) fill("warnings", [make("p", "none", "None.")]);
+byId("warned").hidden = !data.warnings.length;
 byId("tuned").hidden = !data.tuning;
 fill("tuning", (data.tuning ?? []).map((item) => button(
   "item",
-  (element) => explain(item, element),
+  (element) => explainAtItsSite(item, element),
   make("span", "code", item.code),
   item.headline,
 )));
