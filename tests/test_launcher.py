@@ -93,6 +93,15 @@ def test_a_warning_is_a_diagnostic_and_fails_no_build(clang):
     assert "warning: the derivative that is written to y is lost [active-into-const]" in done.stderr
 
 
+@runs_enzyme
+def test_a_derivative_that_may_be_wrong_gets_only_the_pool(clang):
+    Path("both.c").write_text(MAIN.replace("y, dy, enz", "enzyme_const, y, enz") + KERNEL)
+    subprocess.run([*clang, "both.c", "-o", "plain"], check=True)
+    done = analyze("cc", "--verbose", *clang, "both.c", "-o", "ours")
+    assert ("only its tapes move" in done.stderr, "not tuned" in done.stderr) == (True, False)
+    assert printed("ours") == printed("plain")
+
+
 def test_an_error_is_the_compilers(clang):
     Path("both.c").write_text(MAIN + "nonsense")
     own = subprocess.run([*clang, "-c", "both.c"], capture_output=True, text=True, check=False)

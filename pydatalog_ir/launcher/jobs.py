@@ -91,6 +91,11 @@ class Job(NamedTuple):
             *["-debug-info-kind=constructor"] * (not self.has_debug_info),
         ]
 
+    @property
+    def passive(self) -> list[str]:
+        """The flags with which no pass runs. flang has none."""
+        return ["-disable-llvm-passes"] * (self.words[1] == "-cc1")
+
     def again(self, *more: str, given: str = "", bitcode: str = "") -> list[str]:
         """The compile command, with no warnings and no Enzyme pass unless `more` loads that.
 

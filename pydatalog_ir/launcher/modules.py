@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from enum import Enum
 from pathlib import Path
 
 from pydatalog_ir.frontends.linking import Program, optimized_source
@@ -16,6 +17,12 @@ from pydatalog_ir.solving import Options, Problem, settle
 from pydatalog_ir.solving.checking import hazard_of_a_second_run
 from pydatalog_ir.tuning.marks import root_copies
 from pydatalog_ir.tuning.report import TunedModule, site_lines
+
+
+class Plan(Enum):
+    KEEP = "the compiler's own output stays, since nothing would gain"
+    POOL = "Enzyme gets what it would without us, and only its tapes move to the pool"
+    TUNE = "Enzyme gets the tuned module, before the vectorizer"
 
 
 class Analyzed:
@@ -33,14 +40,19 @@ class Analyzed:
             if whole or warning.diagnostic.code != "unknown-call":
                 yield from warning_lines(warning, findings.names.debug)
 
-    def tuned(self, debug_info: bool) -> bytes:
-        if hazard := hazard_of_a_second_run(self._problem):
-            raise self._source.error(0, f"optimizing it once more would make {hazard.kind}")
+    def plan(self) -> Plan:
+        """How much of the build may change. A derivative that is wrong must stay as it is."""
         self._module = TunedModule(self._problem, whole_program=False, alone=self._alone)
         tuned = self._module.tuned
-        changes = changes_of(self._problem, tuned.after, root_copies(tuned))
-        return editor.bitcode(self._source, self._problem.module, changes, debug_info)
+        self._changes = changes_of(self._problem, tuned.after, root_copies(tuned))
+        taped = any(site.mode == "reverse" for site in self._problem.sites)
+        if tuned.solution["unreliable"] or hazard_of_a_second_run(self._problem):
+            return Plan.POOL if taped else Plan.KEEP
+        return Plan.TUNE if taped or self._changes else Plan.KEEP
+
+    def tuned(self, debug_info: bool) -> bytes:
+        return editor.bitcode(self._source, self._problem.module, self._changes, debug_info)
 
     def remarks(self) -> Iterator[str]:
-        """What `tuned` has done."""
+        """What `plan` has found."""
         return site_lines([self._module])

@@ -17,14 +17,14 @@ from pydatalog_ir.frontends.archives import has_bitcode
 from pydatalog_ir.frontends.clang import jobs_in
 from pydatalog_ir.launcher import Switches, may_have_site
 from pydatalog_ir.launcher.jobs import UP_TO_THE_VECTORIZER, Job
-from pydatalog_ir.launcher.modules import Analyzed
+from pydatalog_ir.launcher.modules import Analyzed, Plan
 from pydatalog_ir.launcher.pool import SOURCE, use_pool
 from pydatalog_ir.llvm import toolchain
 from pydatalog_ir.llvm.guard import guarded
 from pydatalog_ir.llvm.native import Native
 from pydatalog_ir.words import excerpt
 
-_ONLY_MERGE = ("--plugin-opt=emit-llvm", "--lto-newpm-passes=verify")
+_EMIT_IR, _NO_PASSES = "--plugin-opt=emit-llvm", "--lto-newpm-passes=verify"
 
 
 class _DeclinedError(Exception):
@@ -90,12 +90,17 @@ class _Build:
         self._call(job.again(*job.raw, bitcode=raw))
         if not may_have_site(raw):
             return False
-        if not (module := self._tuned(raw, job, job.has_debug_info, whole=bool(job.plug_in))):
+        plan, module = self._planned(raw, job, job.has_debug_info, whole=bool(job.plug_in))
+        if plan is Plan.KEEP or (plan is Plan.POOL and not job.plug_in):
             return False
         if not job.plug_in:  # The linker will run Enzyme, and then the vectorizer.
-            self._make(job, job.again("-disable-llvm-passes", given=module))
+            self._make(job, job.again(*job.passive, given=module))
             return True
         loading, done = f"-fpass-plugin={job.plug_in}", self._fresh()
+        if plan is Plan.POOL:
+            self._call(job.again(loading, bitcode=done))
+            self._make(job, job.again(*job.passive, given=self._pooled(done)))
+            return True
         self._call(job.again(loading, UP_TO_THE_VECTORIZER, given=module, bitcode=done))
         # Before LLVM 17, that step does not run Enzyme, and so the last one has to.
         self._make(job, job.again(loading, given=self._pooled(done)))
@@ -108,7 +113,7 @@ class _Build:
         for job in jobs[:-1]:
             self._make(job, job.again(*job.raw) if job.compiles else job.words)
         inputs = [word for word in link.words[1:] if word != link.output and has_bitcode(word)]
-        self._call([*link.words, *_ONLY_MERGE, "-o", merged := self._fresh()])
+        self._call([*link.words, _EMIT_IR, _NO_PASSES, "-o", merged := self._fresh()])
         if any("thin" in word for word in link.words if word.startswith("-plugin-opt=")):
             raise _DeclinedError("ThinLTO merges no modules")
         if not may_have_site(merged):
@@ -117,32 +122,42 @@ class _Build:
         blocked = next(filter(None, (job.obstacle for job in compiles)), "")
         if "--whole-archive" in link.words:  # Its members would then be linked twice.
             blocked = "it is linked with --whole-archive"
-        if not (module := self._tuned(merged, link, debug, whole=True, obstacle=blocked)):
+        plan, module = self._planned(merged, link, debug, whole=True, obstacle=blocked)
+        if plan is Plan.KEEP:
             return
-        loading = ["-Xclang", "-load", "-Xclang", str(link.plug_in), *link.enzyme_options]
-        flags = [f"-{link.level}", UP_TO_THE_VECTORIZER, f"-fpass-plugin={link.plug_in}", *loading]
-        self._call([self.clang, "-w", "-c", *flags, module, "-o", done := self._fresh()])
+        done = self._fresh()
+        if plan is Plan.POOL:
+            for job in compiles:
+                self._make(job, job.words)
+            self._call([*link.words, _EMIT_IR, "-o", done])
+        else:
+            loading = ["-Xclang", "-load", "-Xclang", str(link.plug_in), *link.enzyme_options]
+            flags = [f"-{link.level}", UP_TO_THE_VECTORIZER, f"-fpass-plugin={link.plug_in}"]
+            self._call([self.clang, "-w", "-c", *flags, *loading, module, "-o", done])
+        words = [*link.words, *[_NO_PASSES] * (plan is Plan.POOL and not may_have_site(done))]
         objects = [word for word in inputs if not word.endswith(".a")]
-        words, place = [*link.words], link.words.index((objects or inputs or [link.words[-1]])[0])
-        words.insert(place, self._pooled(done))
+        words.insert(words.index((objects or inputs or [link.words[-1]])[0]), self._pooled(done))
         self._make(link, [word for word in words if word not in objects])
 
-    def _tuned(
+    def _planned(
         self, file: str, job: Job, debug: bool, whole: bool, obstacle: str = ""
-    ) -> str | None:
-        """Prints the warnings for a module, and gives the tuned one if that is wanted."""
+    ) -> tuple[Plan, str]:
+        """Prints the warnings for a module. Also gives the tuned one, if that is the plan."""
         module = Analyzed(Path(file).read_bytes(), self.name, job.level, self.api)
         sys.stderr.writelines(f"{line}\n" for line in module.warnings(whole))
         if self.switches.warn_only or not module.has_sites:
-            return None
+            return Plan.KEEP, ""
         if obstacle := obstacle or job.obstacle:
             if self.switches.verbose:
                 self.say(f"the derivative is not tuned, since {obstacle}")
-            return None
-        Path(tuned := self._fresh()).write_bytes(module.tuned(debug))
+            return Plan.KEEP, ""
+        plan, tuned = module.plan(), self._fresh()
         if self.switches.verbose:
             sys.stderr.writelines(f"{line}\n" for line in module.remarks())
-        return tuned
+            self.say(plan.value)
+        if plan is Plan.TUNE:
+            Path(tuned).write_bytes(module.tuned(debug))
+        return plan, tuned
 
     def _pooled(self, file: str) -> str:
         """The module, with no summary for ThinLTO and, on GNU/Linux, with the pool."""
