@@ -26,6 +26,7 @@ class Choices(TypedDict, total=False):
     function: str | None
     activity: Sequence[str] | None
     ret_activity: Sequence[str] | None
+    mode: str
     dataflow: bool
     split_input_file: bool
     rules: Sequence[str | Path]

@@ -21,6 +21,8 @@ def require_sites(source: Source, options: Options) -> None:
     if options.function is not None:
         help = "leave out --function, or ask for the report alone"
         raise source.error(0, "a function that is named by --function has no site to rewrite", help)
+    if source.asked:
+        raise source.error(0, "these sites are not in the IR, so there is nothing to rewrite")
     source.require_writable()
 
 

@@ -1,6 +1,9 @@
 """Julia functions, from their own file."""
 
 import json
+import os
+import re
+import shlex
 import subprocess
 
 import pytest
@@ -8,7 +11,7 @@ import pytest
 from pydatalog_ir.mlir.source import MlirSource
 from pydatalog_ir.report.build import WANTED, build_report
 from pydatalog_ir.solving import Options, Problem, settle
-from tests.tools import TESTS, analyze, tool
+from tests.tools import ANALYZE, TESTS, analyze, tool
 
 FUNCTIONS = TESTS / "julia" / "functions.jl"
 MIXED = ("view_in_broadcast", "comprehension", "beside_a_fresh_array", "chosen_within_base")
@@ -115,3 +118,47 @@ def test_a_fault_is_shown_at_its_line(text, types, start, tmp_path):
     done = analyze("bad.jl", "--function", "f", "--types", types, cwd=tmp_path)
     assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr.startswith(f"bad.jl:{start}"), done.stderr
+
+
+def test_the_sites_of_a_script_are_its_calls():
+    script = FUNCTIONS.with_name("script.jl")
+    stated = [words.split() for words in re.findall(r"(?m)\S  # (.*)", script.read_text())]
+    done = analyze(script, "--json")
+    assert done.returncode == 0, done.stderr
+    report = json.loads(done.stdout)
+    found = [[site["mode"], *(slot["after"] for slot in site["args"])] for site in report["sites"]]
+    assert found == [[word for word in words if "-" not in word] for words in stated]
+    codes = [word for words in stated for word in words if "-" in word]
+    assert sorted(warning["code"] for warning in report["warnings"]) == sorted(codes)
+
+
+def test_a_result_that_is_no_float_is_named_in_julias_terms(tmp_path):
+    (file := tmp_path / "both.jl").write_text("both(x) = (x[1], 2 .* x)")
+    options = ["--function", "both", "--types", "Vector{Float64}", "--ret-activity", "Active"]
+    assert "is a Tuple{Float64, Vector{Float64}}" in analyze(file, *options).stderr
+
+
+def test_forward_mode_through_blas_gets_no_advice_of_runtime_activity(tmp_path):
+    (file := tmp_path / "blas.jl").write_text(
+        "using LinearAlgebra\nf(x, c) = BLAS.nrm2(x[1] > 0 ? x : c)"
+    )
+    options = ["--types", "Vector{Float64}, Vector{Float64}", "--activity", "Duplicated,Const"]
+    said = analyze(file, "--function", "f", "--mode", "forward", *options).stdout
+    assert "Enzyme refuses runtime activity in dnrm2" in said
+    assert "help: pass Duplicated(c, make_zero(c))\n" in said
+
+
+def test_the_macro_in_a_running_julia(julia, tmp_path):
+    (launcher := tmp_path / "analyze").write_text(f'#!/bin/sh\nexec {shlex.join(ANALYZE)} "$@"\n')
+    launcher.chmod(0o755)
+    package = TESTS.parent / "julia" / "PydatalogIR" / "src" / "PydatalogIR.jl"
+    session = f"""include("{package}"); include("{FUNCTIONS.with_name("double.jl")}")
+    using .PydatalogIR, .EnzymeCore
+    f(x, gate) = gate > 0 ? x : 0.0
+    @activity autodiff(Reverse, f, Active(1.0), Active(2.0))
+    @activity gradient(Reverse, f, 1.0, 2.0) "x"
+    """
+    environment = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    said = subprocess.check_output([julia, "-O0", "-e", session], text=True, env=environment)
+    assert "help: pass Const(gate), not Active" in said
+    assert "x (arg0) of f stays active" in said

@@ -235,3 +235,27 @@ def test_an_op_with_no_line_is_shown_at_a_neighbours(tmp_path):
     said = analyze("tune", "heat.c", *flags, cwd=tmp_path).stdout
     assert "stays on the tape" in said
     assert not re.search(r"= load |\bline \d", said)
+
+
+def test_rusts_attributes_are_sites(tmp_path):
+    tool("rustc")
+    (tmp_path / "helper.rs").write_text("pub fn square(v: f64) -> f64 { v * v }")
+    (path := tmp_path / "model.rs").write_text("""#![feature(autodiff)]
+use std::autodiff::*;
+mod helper;
+
+#[autodiff_reverse(d_spread, Duplicated, Const, Active)]
+pub fn spread(x: &[f64], scratch: &mut [f64]) -> f64 {
+    for (s, v) in scratch.iter_mut().zip(x) { *s = helper::square(*v); }
+    scratch.iter().sum()
+}
+#[autodiff_forward(d_gated, Dual, Dual, Dual)] // "}"
+fn gated(x: f64, gate: [f64; 1]) -> f64 { if gate[0] > 0.0 { x } else { 0.0 } }
+
+pub fn main() { let (y, dy) = d_gated(1.0, 1.0, [1.0], [0.0]); println!("{y} {dy}"); }
+""")
+    said = analyze("model.rs", cwd=tmp_path).stdout
+    assert "help: mark gate Const in the attribute, not Dual" in said
+    assert "scratch is const by the attribute on model.rs:5" in said
+    assert "help: mark scratch Duplicated" in said
+    assert [site.mode for site in pydatalog_ir.analyze(path).sites] == ["reverse", "forward"]

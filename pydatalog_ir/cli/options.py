@@ -57,6 +57,9 @@ _SHARED = (
         help="Its arguments' activities. By default floats are active and pointers dup.",
     ),
     click.option("--ret-activity", metavar="A,B", callback=_words, help="Its results' activities."),
+    click.option(
+        "--mode", type=click.Choice(["reverse", "forward"]), default="reverse", help="Its mode."
+    ),
     click.option("--dataflow/--no-dataflow", default=True, help="Without it, demote results only."),
     click.option(
         "--split-input-file", is_flag=True, help="Treat `// -----` as the end of a module."
@@ -104,7 +107,15 @@ def takes_request(command: Command) -> Command:
         callers = context.command.name == "tune" or given.get("tune", False)
         flags = context.meta.get("flags", ())
         request = Request(
-            file, flags, options.function, types, options.activity, source_root, callers, llvm
+            file,
+            flags,
+            options.function,
+            types,
+            options.activity,
+            source_root,
+            callers,
+            llvm,
+            options.mode,
         )
         with progress():
             return command(request=request, options=options, **given)

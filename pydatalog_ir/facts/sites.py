@@ -26,8 +26,13 @@ def state_sites(facts: Facts, functions: Sequence[str]) -> None:
             facts.add("by_call", number)
         if site.call and site.call.sized_elsewhere:
             facts.add("lone_half", number)
-        if site.call and site.call.has("enzyme_runtime_activity"):
+        if site.has_runtime_activity:
             facts.add("runtime_activity", number)
+        for position, words in enumerate(site.julia.shadows if site.julia else ()):
+            facts.relations["shadow_is"] += [(number, f"arg{position}", w) for w in words.split()]
+        for position, annotation in enumerate(site.julia.annotations if site.julia else ()):
+            if annotation.startswith("Duplicated"):
+                facts.add("plainly_duplicated", number, f"arg{position}")
     facts.relations["optimized"] = [()] * facts.module.optimized
     _state_groups(facts)
     _state_uses(facts, set())

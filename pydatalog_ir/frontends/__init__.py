@@ -18,7 +18,7 @@ def is_source(path: Path) -> bool:
 
 def load(request: Request) -> Source:
     first, *others = request.paths
-    if any(path.suffix == ".jl" for path in request.paths):
+    if any(path.suffix in (".jl", ".jlir") for path in request.paths):
         from pydatalog_ir.frontends.julia import lowered
 
         source = lowered(request)

@@ -14,6 +14,7 @@ from pydatalog_ir.frontends.compiling import compile_all, toolchain_for
 from pydatalog_ir.frontends.entry import Entry
 from pydatalog_ir.frontends.request import COMPILED, Request, project_file
 from pydatalog_ir.frontends.rust import build_with_cargo
+from pydatalog_ir.frontends.rust_sites import stripped
 from pydatalog_ir.frontends.units import Unit, configurations
 from pydatalog_ir.ir import Source
 from pydatalog_ir.ir.source import Focus
@@ -54,7 +55,14 @@ def linked(request: Request) -> Source:
         Program([*map(own.__getitem__, way), *common], _level(way, bool(manifests))) for way in ways
     ]
     try:
-        return optimized_source(programs, toolchain.library(request.name), request)
+        files_in_rust = [
+            u.path for u in units if u.compiler == "rustc" and request.function is None
+        ]
+        sites = [site for each in filter(None, map(stripped, files_in_rust)) for site in each.sites]
+        names = [name for name, _ in sites]
+        source = optimized_source(programs, toolchain.library(request.name), request, names)
+        source.asked = [asked for _, asked in sites]
+        return source
     except RefusedError as refusal:
         for path, module in given:  # If one of these is to blame, its error has a place.
             files.read(module, str(path), Focus(), request.llvm or str(toolchain.version))
@@ -63,8 +71,14 @@ def linked(request: Request) -> Source:
 
 
 @phase("linking and optimizing with LLVM")
-def optimized_source(programs: Sequence[Program], api: Library, request: Request) -> LlvmSource:
-    text, view, roots, raw = guarded(lambda: _built(api, programs, request), request.name)
+def optimized_source(
+    programs: Sequence[Program], api: Library, request: Request, names: Sequence[str] = ()
+) -> LlvmSource:
+    """`names` are those of more functions that are differentiated, though no call says so."""
+    requests = [request._replace(function=n) for n in (request.function, *names) if n is not None]
+    text, view, roots, raw = guarded(
+        lambda: _built(api, programs, requests, request.callers), request.name
+    )
     source = LlvmSource(text, request.name, api, view)
     source.language, source.roots, source.configurations = "compiled", roots, len(programs)
     source.level, source.raw = programs[0].level, raw
@@ -78,10 +92,11 @@ def _level(units: Sequence[Unit], rust: bool) -> str:
 
 
 def _built(
-    api: Library, programs: Sequence[Program], request: Request
+    api: Library, programs: Sequence[Program], named: Sequence[Request], callers: bool
 ) -> tuple[str, View, list[str], bytes | None]:
-    """Also gives the symbols of the function that the user has named, and the raw bitcode."""
-    context, wholes, roots, raw = api.ContextCreate(), [], [], None
+    """Also gives the symbols of the functions that are `named`, and the raw bitcode."""
+    context, wholes, raw = api.ContextCreate(), [], None
+    roots: list[str] = []
     for number, program in enumerate(programs):
         parts = [Native.parse(api, module, context) for module in program.modules]
         # A project may have several programs.
@@ -92,17 +107,17 @@ def _built(
             part.rename(main, f"main.{count}" if count else "main")
         whole = _joined(parts)
         whole.verify()
-        entry = Entry(whole, request) if request.function is not None else None
+        entries = [Entry(whole, request) for request in named]
         if program.level != "O0":
             raw = whole.bitcode()
-            optimize(whole, program.level, [entry.function] if entry else [])
-        root = entry and entry.with_source_arguments()
+            optimize(whole, program.level, [entry.function for entry in entries])
+        own = [entry.with_source_arguments() for entry in entries]
         if number:
             _set_apart(whole, f"~{number}")
         wholes.append(whole)
-        roots += [whole.name(root)] if root else []
+        roots += map(whole.name, own)
     whole = _joined(wholes)
-    return whole.text(), view_of(whole, Focus(roots, request.callers)), roots, raw
+    return whole.text(), view_of(whole, Focus(roots, callers)), roots, raw
 
 
 def _joined(parts: list[Native]) -> Native:

@@ -30,6 +30,7 @@ class Request(NamedTuple):
     callers: bool = False
     """The code around the sites is needed too."""
     llvm: str | None = None
+    mode: str = "reverse"
 
     @property
     def name(self) -> str:
@@ -47,6 +48,7 @@ class Request(NamedTuple):
         activity = None if self.activity is None else ",".join(self.activity)
         options = {"--function": self.function, "--types": self.types, "--activity": activity}
         options["--llvm"] = self.llvm
+        options["--mode"] = None if self.mode == "reverse" else self.mode
         words = [word for pair in options.items() if pair[1] is not None for word in pair]
         words += ["--", *self.flags] * bool(self.flags)
         return shlex.join(map(str, self.paths)), "".join(f" {shlex.quote(str(w))}" for w in words)

@@ -10,6 +10,7 @@ from pathlib import Path
 from pydatalog_ir import programs
 from pydatalog_ir.frontends.diagnostics import compile_error
 from pydatalog_ir.frontends.request import operand, require_file
+from pydatalog_ir.frontends.rust_sites import stripped
 from pydatalog_ir.frontends.units import Unit
 from pydatalog_ir.paths import real
 
@@ -42,10 +43,24 @@ def compile_with_rustc(unit: Unit, output: Path) -> None:
         *unit.flags,
         *(f"{key}={value}" for key, value in defaults.items() if key not in given),
     ]
-    written = ["--emit", f"llvm-bc={output}", "--out-dir", str(output.parent), operand(unit.path)]
+    source = unit.path
+    if plain := stripped(unit.path):
+        source = _mirrored(unit.path, plain.text, output.with_suffix(".source"))
+        flags += [f"--remap-path-prefix={source.parent}={unit.path.parent}", "-Awarnings"]
+    written = ["--emit", f"llvm-bc={output}", "--out-dir", str(output.parent), operand(source)]
     done = programs.run(["rustc", _LEVEL, *flags, *_FOR_IR, *written], unit.path, unit.folder)
     if done.returncode:
         raise compile_error(done.stderr, unit.path, unit.folder)
+
+
+def _mirrored(path: Path, text: str, folder: Path) -> Path:
+    """A file with this text, in a new folder that has links to the neighbours of `path`."""
+    folder.mkdir()
+    for neighbour in real(path).parent.iterdir():
+        if neighbour.name != path.name:
+            (folder / neighbour.name).symlink_to(neighbour)
+    (folder / path.name).write_text(text)
+    return folder / path.name
 
 
 def build_with_cargo(manifest: Path, flags: Sequence[str], scratch: Path) -> list[Path]:

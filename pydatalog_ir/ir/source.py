@@ -31,6 +31,21 @@ class Focus(NamedTuple):
     """Nothing is needed but the named functions, not even the sites."""
 
 
+class Asked(NamedTuple):
+    """What Julia or Rust asks of Enzyme, in its own words, and where."""
+
+    result_type: str
+    types: Sequence[str]
+    mode: str = ""
+    annotations: Sequence[str] = ()
+    result: str = ""
+    """Its annotation, unless Enzyme is to guess that."""
+    runtime_activity: bool = False
+    shadows: Sequence[str] = ()
+    """For each slot, the words of `shadow_is` in rules/schema/facts.dl."""
+    place: Origin | None = None
+
+
 class Member(NamedTuple):
     """A float in memory."""
 
@@ -96,6 +111,8 @@ class Source(Text, ABC):
 
         There is one for each configuration of the program.
         """
+        self.asked: list[Asked] = []
+        """What is asked of each of the `roots` or, in Julia, of each public function."""
         self.source_root: Path | None = None
         """Where else to look for the files that its debug info names."""
         self.arguments = name, ""

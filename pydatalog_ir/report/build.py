@@ -23,6 +23,8 @@ WANTED = (
     "gradient_copied",
     "lost_through",
     "const_request",
+    "mistake",
+    "refuses_runtime_activity",
     *parts.WANTED,
 )
 

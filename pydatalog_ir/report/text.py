@@ -40,7 +40,8 @@ def report_lines(file: str, modules: Sequence[Findings]) -> Iterator[str]:
     before, after = source.arguments
     yield from source.remarks()
     yield f"To see why: analyze why {before} SLOT{' --site N' * (count > 1)}{after}"
-    if not source.roots and any(f.outcome.solution.get("tunable") for f in modules):
+    named = source.roots or source.asked
+    if not named and any(f.outcome.solution.get("tunable") for f in modules):
         command = f"analyze tune {before}{after}"
         yield f"Enzyme may record loads for fear of aliases. To find out: {command}"
 
@@ -78,8 +79,7 @@ def _site_lines(site: Site, report: SiteReport, names: Names, number: str) -> It
         for part in verdict.inactive_parts:
             reasons[part.reason].append(part.name)
         yield from (f"  inactive: {listing(own, most=12)}: {why}" for why, own in reasons.items())
-    turned_on = site.call and site.call.has("enzyme_runtime_activity")
-    yield f"  runtime activity: {runtime_activity(report)}{', and on' if turned_on else ''}"
+    yield f"  runtime activity: {runtime_activity(report)}" + ", and on" * site.has_runtime_activity
     yield from (f"  help: {change}" for change in marker_changes(site, report))
 
 
@@ -96,6 +96,9 @@ def marker_changes(site: Site, report: SiteReport) -> Iterator[str]:
             yield f"pass Const({verdict.name}), not {mark(site, verdict.before)}"
     if site.julia and any(verdict.before != verdict.after for verdict in report.rets):
         yield "give Const as the activity of the result"
+    for verdict in report.args if site.rust else ():
+        if verdict.before != verdict.after:
+            yield f"mark {verdict.name} Const in the attribute, not {mark(site, verdict.before)}"
     if not (call := site.call):
         return
     changed = {n for n, verdict in enumerate(report.args) if verdict.before != verdict.after}

@@ -19,8 +19,8 @@ from pydatalog_ir.report.wording import (
     mark,
     model_lines,
 )
-from pydatalog_ir.solving import Outcome, Problem
-from pydatalog_ir.solving.callers import mistakes_of
+from pydatalog_ir.solving import Outcome
+from pydatalog_ir.solving.callers import Mistake, mistakes_of
 from pydatalog_ir.words import excerpt, plural
 
 SUMMARIES = {
@@ -77,7 +77,7 @@ def warnings_of(outcome: Outcome, names: Names) -> list[Located]:
     problem, ops = outcome.problem, outcome.problem.facts.ops
     causes = [(cause, _in_own_code(cause, outcome, names)) for cause in _causes(outcome)]
     worded = [(own, _worded(cause, own, names, outcome)) for cause, own in causes]
-    worded += _mistakes(problem, names)
+    worded += _mistakes(outcome, names)
     for op, code, message in outcome.solution["finding"]:
         cause = Cause(excerpt(code), "", [], [op] if 0 <= op < len(ops) else [])
         worded.append((cause, _Words(excerpt(message, 300), [], "")))
@@ -99,10 +99,13 @@ def warnings_of(outcome: Outcome, names: Names) -> list[Located]:
     return [*{repr(warning.diagnostic): warning for warning in found}.values()]
 
 
-def _mistakes(problem: Problem, names: Names) -> Iterator[tuple[Cause, _Words]]:
+def _mistakes(outcome: Outcome, names: Names) -> Iterator[tuple[Cause, _Words]]:
     """One of each kind for a slot, or for all the seeds of a site."""
-    told = set()
-    for kind, number, slot, origin in mistakes_of(problem):
+    problem, told = outcome.problem, set()
+    in_values = [
+        Mistake(kind, n, slot, None) for kind, n, slot, _ in sorted(outcome.solution["mistake"])
+    ]
+    for kind, number, slot, origin in (*in_values, *mistakes_of(problem)):
         site = problem.sites[number]
         number = number if site.copy_of is None else site.copy_of
         if (key := (kind, number, subject := SEEDS if "seed" in kind else slot)) not in told:
@@ -160,6 +163,13 @@ def _worded(cause: Cause, own: Cause, names: Names, outcome: Outcome) -> _Words:
         notes.append(
             f"it happens within this call, on {names.line(names.problem.facts.ops[cause.ops[0]])}"
         )
+    refusing = [
+        name for n, name in outcome.solution["refuses_runtime_activity"] if n in cause.sites
+    ]
+    if cause.code == "mixed-activity" and refusing:
+        routine = names.debug.symbol(min(refusing))
+        notes.append(f"in forward mode, Enzyme refuses runtime activity in {routine}")
+        words = words._replace(help=words.help.partition(", or ")[0])
     return words._replace(notes=notes)
 
 
@@ -217,8 +227,9 @@ def _mixed_activity(cause: Cause, names: Names) -> _Words:
     else:
         message = f"a pointer to {name} is stored in memory that has a shadow"
     notes.append('Enzyme reports this as "constant memory is stored to a differentiable variable"')
-    if names.problem.sites[cause.sites[0]].julia:
-        return _Words(message, notes, f"{help}, or use the mode set_runtime_activity(Reverse)")
+    if (site := names.problem.sites[cause.sites[0]]).julia:
+        mode = site.mode.capitalize()
+        return _Words(message, notes, f"{help}, or use the mode set_runtime_activity({mode})")
     return _Words(message, notes, f"{help}, or turn on Enzyme's runtime activity")
 
 
@@ -303,6 +314,14 @@ def _gradient_copied(cause: Cause, names: Names) -> _Words:
     if value and layout_of(value).kind == "pointer":
         help = f"have the function take a pointer or a reference to {name}, and pass two addresses"
     note = f"{name} is passed by value, and so is its shadow"
+    if site.julia:
+        note = f"{name} has floats that are immutable, and so has its shadow"
+        mixed = value and layout_of(value).kind == "pointer"
+        help = (
+            f"pass MixedDuplicated({name}, Ref(make_zero({name})))"
+            if mixed
+            else f"pass Active({name})"
+        )
     return _Words(f"the gradient of {name} goes to a copy, and is lost", [note], help)
 
 

@@ -54,6 +54,10 @@ class Names:
         return f"line {self.problem.module.source.place(op.start)[0]}"
 
     def site(self, site: Site) -> str:
+        if site.rust and site.rust.place:
+            return "by the attribute on {}:{}".format(*site.rust.place)
+        if site.julia and site.julia.place:
+            return "at the call on {}:{}".format(*site.julia.place)
         if site.kind == "function":
             return "by --activity" if self.problem.options.activity else "by --function"
         return f"at the {'call' if site.kind == 'call' else 'site'} on {self.line(site.op)}"
@@ -63,6 +67,9 @@ def mark(site: Site, activity: str) -> str:
     """An activity as the user writes it at this site."""
     if site.julia:
         return ANNOTATIONS.get(activity, activity)
+    if site.rust:
+        name = ANNOTATIONS.get(activity, activity).replace("NoNeed", "Only")
+        return name.replace("Duplicated", "Dual") if site.mode == "forward" else name
     return marker_for(activity) if site.call else activity
 
 

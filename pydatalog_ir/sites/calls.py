@@ -8,7 +8,7 @@ from typing import cast
 from pydatalog_ir.errors import Malformed
 from pydatalog_ir.ir import Module, Op, Value
 from pydatalog_ir.ir.symbols import signature
-from pydatalog_ir.ir.types import Layout
+from pydatalog_ir.sites.functions import default_activity
 from pydatalog_ir.sites.markers import Operands, misspelt_marker
 from pydatalog_ir.sites.model import Call, Mode, Site, make_slots
 from pydatalog_ir.sites.origins import Origins
@@ -81,15 +81,17 @@ def _site(op: Op, call: Call, callee: Op, mode: Mode, origins: Origins) -> Site:
         call.operands, 2 if call.returns_in_memory or sret else 1, Words(module, callee), origins
     )
     args = [
-        reader.argument(n, layout, "const" if n in inert else _default(layout, mode))
+        reader.argument(n, layout, "const" if n in inert else default_activity(layout, mode))
         for n, layout in enumerate(parameters)
         if n or not sret
     ]
-    rets = [reader.returned or ("const" if -1 in inert else _default(t, mode)) for t in results]
+    rets = [
+        reader.returned or ("const" if -1 in inert else default_activity(t, mode)) for t in results
+    ]
     second = call.half == "second"
     call = reader.finish(call, takes_seed=second and rets == ["active"], takes_tape=second)
     if sret:
-        stored = _default(sret, "forward")
+        stored = default_activity(sret, "forward")
         args.insert(0, "dup" if (reader.returned or stored) != "const" else "const")
     return Site(
         op,
@@ -100,12 +102,3 @@ def _site(op: Op, call: Call, callee: Op, mode: Mode, origins: Origins) -> Site:
         "call",
         call,
     )
-
-
-def _default(layout: Layout, mode: Mode) -> str:
-    """What Enzyme makes of a value with no marker."""
-    if layout.kind == "pointer":
-        return "dup"
-    if layout.holds_float:
-        return "active" if mode == "reverse" else "dup"
-    return "const"

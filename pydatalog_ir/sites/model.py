@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from pydatalog_ir.errors import Malformed
 from pydatalog_ir.ir import Op, Value
+from pydatalog_ir.ir.source import Asked
 from pydatalog_ir.ir.types import Layout
 from pydatalog_ir.words import excerpt, plural
 
@@ -39,6 +40,11 @@ ANNOTATIONS = {
     "dupnoneed": "DuplicatedNoNeed",
 }
 """What Enzyme.jl calls them."""
+RUST_ACTIVITIES = {
+    **{"Const": "const", "Active": "active", "ActiveOnly": "activenoneed"},
+    **dict.fromkeys(("Duplicated", "Dual", "Dualv"), "dup"),
+    **dict.fromkeys(("DuplicatedOnly", "DualOnly", "DualvOnly"), "dupnoneed"),
+}
 
 
 class Slot(NamedTuple):
@@ -124,14 +130,21 @@ class Site(NamedTuple):
     kind: Literal["op", "call", "function"] = "op"
     """An op of the enzyme dialect, a call of `__enzyme_*`, or a request by name."""
     call: Call | None = None
-    julia: bool = False
-    """The user asks for the derivative through Enzyme.jl."""
+    julia: Asked | None = None
+    """What the user asks of Enzyme.jl, if that is the way that they take."""
+    rust: Asked | None = None
+    """The attribute, if the site is one."""
     copy_of: int | None = None
     """The number of the site that stands for this one, if both are one call in the source."""
 
     @property
     def callee_name(self) -> str:
         return self.callee.form.defines or ""
+
+    @property
+    def has_runtime_activity(self) -> bool:
+        by_marker = self.call and self.call.has("enzyme_runtime_activity")
+        return bool(by_marker or (self.julia and self.julia.runtime_activity))
 
     def slots(self) -> Iterator[tuple[str, Slot]]:
         """Each slot, under the name that the rules give it."""

@@ -57,7 +57,7 @@ def _hazards(
 ) -> list[Counter[Hazard]]:
     """Those of each site, if it differentiates that function of `module` and has no demotion."""
     keys = [
-        (function, tuple(s.activity for _, s in site.slots()), _is_careful(site))
+        (function, tuple(s.activity for _, s in site.slots()), site.has_runtime_activity)
         for site, function in given
     ]
     unique = dict(zip(keys, given, strict=True))
@@ -84,7 +84,3 @@ def _hazards(
 
 def _is_checked(site: Site) -> bool:
     return bool(site.call and next(site.callee.blocks(), None))
-
-
-def _is_careful(site: Site) -> bool:
-    return bool(site.call and site.call.has("enzyme_runtime_activity"))

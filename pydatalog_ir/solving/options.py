@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Options(NamedTuple):
     function: str | None = None
-    """Analyze this function as if a reverse-mode site called it, in place of the module's sites."""
+    """Analyze this function as if a site called it, in place of the module's sites."""
     activity: Sequence[str] | None = None
     ret_activity: Sequence[str] | None = None
     dataflow: bool = True
@@ -19,3 +19,5 @@ class Options(NamedTuple):
     """Files or folders of rules to add to the built-in ones."""
     engine: str = "embedded"
     jobs: int = 1
+    mode: Literal["forward", "reverse"] = "reverse"
+    """That of the site on `function`."""

@@ -20,6 +20,7 @@ from pydatalog_ir.sites import (
     named_functions,
 )
 from pydatalog_ir.sites.copies import with_copies_last
+from pydatalog_ir.sites.functions import julia_sites, rust_sites
 from pydatalog_ir.solving import engines
 from pydatalog_ir.solving.options import Options
 from pydatalog_ir.solving.retreats import Retreats
@@ -53,9 +54,18 @@ class Problem:
         sites = own = sorted(module.site_ops() + call_sites(module), key=lambda s: s.op.start)
         if options.function is not None:
             sites = [
-                function_site(module, op, options.activity, options.ret_activity, options.function)
+                function_site(
+                    module,
+                    op,
+                    options.activity,
+                    options.ret_activity,
+                    options.function,
+                    options.mode,
+                )
                 for op in named_functions(module, options.function)
             ]
+        elif module.source.asked:
+            sites = (julia_sites if module.source.language == "julia" else rust_sites)(module)
         elif every_function and not own:
             sites = [function_site(module, function) for function in functions_with_bodies(module)]
         return cls(module, with_copies_last(sites, module), own, options)

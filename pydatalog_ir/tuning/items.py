@@ -209,7 +209,9 @@ class Items:
             load = self._in_source(accessed, op) or "this load"
             headline = f"{load} stays on the tape, {where}: {blamed} {verb} it"
             help = _CURE * (depth > 1 and rows[0][0] == rows[0][2])
-            if op in perhaps:
+            if self.site.julia:
+                help = ""
+            elif op in perhaps:
                 named = [self.names.subject(self.site, f"arg{n}") for (n,) in advice.get(op, ())]
                 help = f"restrict on {listing(named)} would free it; or " * bool(named)
                 help += "put the callers in this module, and pass --whole-program"

@@ -26,6 +26,7 @@ end
 function get_field(w, object, which, T)
     types = alternatives(object.type)
     types === nothing && return unknown(w, "untyped", "getfield", (object,), T)
+    length(types) == 1 && !leafless(object.type) && merged(only(types)) && return op(w, "compute", (object,), T)
     found = Value[]
     for S in types, i in (S isa DataType && !Base.isType(S) ? fields(S, which) : ())
         push!(found, field(w, as(w, object, S), i))
@@ -130,6 +131,7 @@ end
 
 "A `ccall`. The runtime's functions that know how a `Memory` is laid out are written out here."
 function foreign(w, name, values, T)
+    name == "jl_in_threaded_region" && return nothing_of(T)
     name == "jl_value_ptr" && return Value(T, values[1].leaves)
     name == "jl_alloc_genericmemory" && return Value(T, [allocate(w)])
     name == "jl_ptr_to_genericmemory" && return Value(T, [anywhere(w, only(values[2].leaves))])

@@ -1,7 +1,8 @@
-# julia main.jl FILE FUNCTION TYPES OUT
+# julia main.jl FILE OUT [FUNCTION TYPES]
 #
-# Runs FILE, and writes the function and all that it calls to OUT, as MLIR. A fault is written to OUT
-# as the lines `error`, file, line, help and message.
+# Runs FILE, and writes to OUT, as MLIR, the functions that it differentiates and all that they call.
+# FUNCTION and TYPES name one instead. A fault is written as the lines `error`, file, line, help and
+# message.
 
 module Lowering
 
@@ -13,7 +14,9 @@ include("shapes.jl")
 include("writer.jl")
 include("builtins.jl")
 include("methods.jl")
+include("calls.jl")
 include("root.jl")
+include("script.jl")
 
 struct Fault <: Exception
     file::String
@@ -40,20 +43,36 @@ function evaluate(text, option, file)
     end
 end
 
-function main(file, name, types, out)
+"What `translate` gives, or else the text of its fault."
+function written_or_fault(translate)
     try
-        empty!(ARGS)
-        try
-            Base.include(Main, file)
-        catch error
-            throw(@invokelatest fault_of(error, stacktrace(catch_backtrace()), file))
-        end
-        f, T = evaluate(name, "--function", file), evaluate("Tuple{$types}", "--types", file)
-        write(out, @invokelatest module_for(f, name, T, file))
+        translate()
     catch fault
         fault isa Fault || rethrow()
-        write(out, join(("error", fault.file, fault.line, fault.help, fault.message), "\n"))
+        Vector{UInt8}(join(("error", fault.file, fault.line, fault.help, fault.message), "\n"))
     end
+end
+
+function of_script(file)
+    run_script(Main, "", file)
+    help = "or name a function, as in --function loss --types 'Vector{Float64}, Float64'"
+    isempty(FOUND) && throw(Fault(file, 1, "add a call of autodiff, $help", "this makes no call of Enzyme"))
+    @invokelatest module_for(FOUND)
+end
+
+function of_function(file, name, types)
+    try
+        Base.include(Main, file)
+    catch error
+        throw(@invokelatest fault_of(error, stacktrace(catch_backtrace()), file))
+    end
+    f, T = evaluate(name, "--function", file), evaluate("Tuple{$types}", "--types", file)
+    @invokelatest module_for(f, name, T, file)
+end
+
+function main(file, out, named...)
+    empty!(ARGS)
+    write(out, written_or_fault(() -> isempty(named) ? of_script(file) : of_function(file, named...)))
 end
 
 end

@@ -100,12 +100,25 @@ end
 
 instance_of(x) = x isa Core.CodeInstance ? CC.get_ci_mi(x) : x
 
+const COUNTING_THREADS = (:threadpoolsize, :_nthreads_in_pool, :nthreads, :maxthreadid)
+
+"Enzyme differentiates `@threads` itself. The second call stands for all the other threads."
+function threads(w, body)
+    match, _ = CC.findsup(Tuple{body.type,Int}, CC.method_table(CC.NativeInterpreter()))
+    for _ in 1:2
+        invoke_method(w, CC.specialize_method(match), Value[body, nothing_of(Int)], Nothing)
+    end
+    nothing_of(Nothing)
+end
+
 function invoke_method(w, instance, values, T)
     definition = instance.def
     if any(F -> values[1].type <: F, w.output.ruled)
         return unknown(w, "rule", definition.name, values, T)
     end
     is_math(definition, values, T) && return op(w, "compute", values, T)
+    definition.module === Base.Threads && definition.name === :threading_run && return threads(w, values[2])
+    definition.module === Base.Threads && definition.name in COUNTING_THREADS && return nothing_of(T)
     known = haskey(w.output.methods, instance)
     method = callee(w.output, instance)
     method === nothing && return unknown(w, "dispatch", definition.name, values, T)

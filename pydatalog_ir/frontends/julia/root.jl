@@ -1,4 +1,4 @@
-# The function that the user names. It has one parameter for each of its Julia arguments.
+# The functions that are differentiated. Each has one parameter for each of its Julia arguments.
 
 "The types of the functions for which a loaded package, other than Enzyme, has a rule."
 function ruled_functions()
@@ -71,17 +71,41 @@ function slot_names(definition, name, count)
     [isempty(own) || startswith(own, '#') ? "_" : own for own in names]
 end
 
+new_output() = Output(IOBuffer(), IdDict(), [], Dict(), IdDict(), ruled_functions())
+
+"A line that frontends/julia/__init__.py reads. Its fields are apart by tabs."
+note(output, fields...) = println(output.text, "// ", join(replace.(string.(fields), r"\s" => " "), "\t"))
+
 function module_for(f, name, T, file)
+    output = new_output()
+    write_root(output; f, name, T, file)
+    take!(output.text)
+end
+
+function module_for(sites)
+    output = new_output()
+    for site in sites
+        name = site.f isa Function && !startswith(string(nameof(site.f)), '#') ? string(nameof(site.f)) : "f"
+        first = write_root(output; site.f, name, T=site.types, site.file)
+        note(output, "site", site.mode, site.runtime_activity, site.file, site.line, site.result,
+            join(site.annotations[first:end], ","), join(site.shadows[first:end], ","))
+    end
+    take!(output.text)
+end
+
+"Gives 1 if the function itself is a slot, and else 2."
+function write_root(output; f, name, T, file)
     instance, F = instance_for(f, name, T, file)
     definition = instance.def
-    output = Output(IOBuffer(), IdDict(), [], Dict(), IdDict(), ruled_functions())
     root = symbol(output, name)
+    known = pop!(output.methods, instance, nothing)  # An earlier function may have called it.
     method = callee(output, instance)
     if method === nothing || isempty(method.blocks)
         message = "$name always throws for ($(listed(T.parameters)))"
         throw(Fault(String(definition.file), definition.line, "call it to see the error", message))
     end
     delete!(output.methods, instance)  # A recursive call goes to a copy.
+    known === nothing || (output.methods[instance] = known)
     w = writer(output, location(definition))
     types, declared, values = Any[F, T.parameters...], String[], Value[]
     for (n, (S, own)) in enumerate(zip(types, slot_names(definition, name, length(types))))
@@ -106,5 +130,6 @@ function module_for(f, name, T, file)
     while !isempty(output.pending)
         write_method(output, popfirst!(output.pending))
     end
-    take!(output.text)
+    note(output, "types", method.result, types[1+leafless(F):end]...)
+    1 + leafless(F)
 end

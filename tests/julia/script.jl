@@ -1,0 +1,33 @@
+# Each call of Enzyme ends with its mode, its verdicts and the codes of its warnings.
+include("double.jl")
+using .EnzymeCore
+
+gated(x, gate) = gate[1] > 0 ? x[1] * x[2] : x[1]
+square!(y, x) = (y[1] = x[1]^2; nothing)
+norm2(x) = x[1]^2 + x[2]^2
+pick(x, c) = (x[1] > 0 ? x : c)[1] * x[1]
+struct Model; gain::Float64; weights::Vector{Float64}; end
+loss(m) = m.gain * m.weights[1]
+weighed(m) = m.weights[1]^2
+function total(x, cutoff)
+    parts = zeros(length(x))
+    Threads.@threads for i in eachindex(x)
+        parts[i] = x[i] < cutoff ? x[i]^2 : 0.0
+    end
+    sum(parts)
+end
+x, m = [1.0, 2.0], Model(2, [1.0])
+
+for step in 1:10^9
+    (g,) = gradient(Reverse, gated, x, [1.0])  # reverse dup const
+    x .-= g
+end
+autodiff(Forward, gated, BatchDuplicated(x, ([1.0, 0], [0.0, 1])), Const(x)).oops  # forward dup const
+autodiff(Reverse, square!, Const, Duplicated([0.0], [0.0]), Duplicated(x, zeros(2)))  # reverse dup dup zero-derivative
+autodiff(Reverse, norm2, Active, Duplicated(x, ones(2)))  # reverse dup shadow-not-zeroed
+autodiff(Reverse, loss, MixedDuplicated(m, Ref(Model(0, [0.0]))))  # reverse dup
+autodiff(Reverse, loss, Duplicated(m, Model(0, [0.0])))  # reverse dup zero-derivative
+autodiff(Reverse, weighed, Duplicated(m, Model(0, m.weights)))  # reverse dup bad-shadow
+autodiff(Reverse, pick, Duplicated(x, zeros(2)), Const(ones(2)))  # reverse dup const mixed-activity
+autodiff(EnzymeCore.ReverseMode{true}(), pick, Duplicated(x, zeros(2)), Const(ones(2)))  # reverse dup const
+jacobian(Forward, total, x, 3.0; chunk=Val(1))  # forward dup const
