@@ -48,7 +48,11 @@ def optimized_view(source: LlvmSource, changes: Sequence[Change]) -> tuple[View,
     focus = Focus([name for pair in names for name in pair], alone=True)
     native.api.StripModuleDebugInfo(native.handle)
     Reach(native, native.symbols(), focus).prune()
-    optimize(native, source.level, last=True)
+    # Enzyme optimizes its own copy of a function even at -O0, and advice must hold for any build.
+    for function in native.functions() if source.view.frozen else ():
+        for attribute in ("optnone", "noinline"):
+            native.set_attribute(function, attribute, False)
+    optimize(native, source.level.replace("O0", "O2"), last=True)
     return view_of(native, focus), names
 
 

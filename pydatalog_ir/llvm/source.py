@@ -212,8 +212,7 @@ class LlvmModule(Module):
     ) -> tuple[Module, list[tuple[Op, Op]]] | None:
         from pydatalog_ir.llvm.editor import optimized_view
 
-        if (source := self.source).view.frozen:
-            return None
+        source = self.source
         view, names = guarded(lambda: optimized_view(source, changes), source.name)
         module = LlvmSource("", source.name, source.api, view).read()
         functions = {name: op for (_, name), op in module.symbols.items()}

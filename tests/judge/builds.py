@@ -231,9 +231,17 @@ def judge(enzyme, programs, level, route):
                 tally["the same numbers"] += 1
             elif _is_unsteady(kind, program, wanted[program.number], route, Path(name)):
                 tally["left out: the user's own numbers depend on the optimization level"] += 1
+            elif _varies(build, batch, program.number, wanted[program.number], route):
+                tally["left out: the user's own numbers differ from run to run"] += 1
             else:
                 faults.append(f"{where}: program {program.number} prints other numbers")
         return tally + Counter({f"marks: {k}": n for k, n in build.marks.items()}), faults
+
+
+def _varies(build, batch, number, wanted, route):
+    """Enzyme's code may read memory that nothing has set."""
+    runs = (build.printed(batch, route, False).get(number, []) for _ in range(8))
+    return not all(batches.same(wanted, again) for again in runs)
 
 
 def _is_unsteady(kind, program, wanted, route, folder):
