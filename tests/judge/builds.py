@@ -55,7 +55,7 @@ class Build:
         done = subprocess.run(command, capture_output=True, timeout=600, check=False, **options)
         if done.returncode:
             raise RefusedError(done.stderr)
-        return done.stdout + done.stderr
+        return f"{done.stdout}\n{done.stderr}"
 
     def make(self, suffix, *command, after=()):
         output = self.folder / f"{next(self.numbers)}{suffix}"
