@@ -155,7 +155,7 @@ def test_the_pool_under_threads(tmp_path):
         "-O1",
         "-pthread",
         f"-I{pool.SOURCE.parent}",
-        TESTS / "llvm" / "pool.c",
+        TESTS / "data" / "pool.c",
     ]
     subprocess.run([*command, "-o", tmp_path / "pool"], check=True)
     assert subprocess.check_output([tmp_path / "pool"], text=True) == "reused, bounded, freed\n"

@@ -94,7 +94,7 @@ def test_following_the_advice_gives_the_gradient(help, tmp_path):
         main = f'int main(void) {{ double x = 3, dx = 0;\n{chosen}\nprintf("%g", dx); }}'
         path.write_text(f"{HEAD}{function}\n{main}")
         helps.append(" ".join(w.help for w in pydatalog_ir.analyze(path, flags=["-O1"]).warnings))
-        printed.append(builds.Opt(tmp_path, "-O1").run([path], "", False))
+        printed.append(builds.Opt(tmp_path, "-O1").run([path], "", False).strip())
     assert (help in helps[0], helps[1]) == (True, "")
     assert printed[0] != printed[1] == "6"
 

@@ -114,7 +114,7 @@ def test_slots_warnings_and_graph(visit):
 
 def test_keyboard_alone(visit):
     page = visit(COMPILED / "nbody-energy.mlir")
-    for key in ("Tab", "Tab", "Tab", "Tab", "Enter"):
+    for key in (*["Tab"] * 5, "Enter"):
         page.keyboard.press(key)
     assert page.inner_text("#headline").startswith("s (arg0) of @energy stays dup")
     for key in ("Escape", "ArrowRight", "ArrowRight"):

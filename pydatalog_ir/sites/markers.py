@@ -164,7 +164,7 @@ def misspelt_marker(operands: list[Value], origins: Origins) -> Malformed | None
         meant = get_close_matches(
             name, [*_ACTIVITIES, *RETURNS, *_SWITCHES, *_WITH_NUMBER], 1, 0.75
         )
-        if meant and meant != [name] and name not in _WITH_TAPE and name != "enzyme_interleave":
+        if meant and not name.startswith("enzyme_"):
             help = f"write {meant[0]}, and declare it as `extern int {meant[0]};`"
             return Malformed(f"{excerpt(name)} is not one of Enzyme's markers", help)
     return None
