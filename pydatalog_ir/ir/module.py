@@ -25,6 +25,8 @@ class Module(ABC):
     optimized: bool
     """LLVM may have inlined functions. It marks symbols `local_unnamed_addr` before it does."""
     cut: Cut | None = None
+    frozen = False
+    """It was compiled at -O0, so its build will not optimize it."""
     is_optimized_here = False
     inlines_copies = False
     """Its build honours `Copy.inlined`."""

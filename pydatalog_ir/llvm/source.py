@@ -130,6 +130,7 @@ class LlvmModule(Module):
         super().__init__(source, new_top(), types := NativeTypes(native))
         self.has_places, self.optimized = source.debug.present, source.view.optimized
         self.cut, self.inlines_copies = source.view.cut, not source.view.frozen
+        self.frozen = source.view.frozen
         self.is_optimized_here = source.raw is not None
         self.tells_copied_types = "!tbaa" in source.text
         reader = Reader(native, source.view, self, types)

@@ -34,7 +34,8 @@ def settle(
         outcome = _settled(problem, wanted, proofs, profile)
         pairs = enumerate(zip(problem.sites, outcome.after, strict=True))
         changes = {number: Change(old, new) for number, (old, new) in pairs if old != new}
-        if not (hazards := new_hazards(problem, changes)):
+        # Nothing useful is read from what is demoted here, so Enzyme's few passes cannot mix it in.
+        if problem.module.frozen or not (hazards := new_hazards(problem, changes)):
             return outcome
         for number, found in hazards.items():
             before, after = (
