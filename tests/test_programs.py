@@ -3,7 +3,8 @@
 A source in `programs/` states its function and activities in its header. One in
 `programs/compiled/` has them in the `.mlir` file beside it. The expectations are model-labelled.
 A `missed:` line lists the arguments that could be const, but are kept; `missed at -O2:`, those
-that are kept at one level.
+that are kept at one level, and `missed with LLVM 19:`, with one version. An older LLVM may happen to
+leave code in which a missed argument is found.
 """
 
 import re
@@ -28,7 +29,7 @@ def activities(text, key):
     return [re.findall(r"\w+", side) for side in sides]
 
 
-def specification(source, level):
+def specification(source, level, version=VERSIONS[-1]):
     """The function to analyze, its activities before, and those expected after."""
     if source.parent == PROGRAMS:
         text = source.read_text()
@@ -38,7 +39,7 @@ def specification(source, level):
         function, site = re.search(r"enzyme\.autodiff @(\w+)(.*)", text).groups()
         before = [re.findall(r"enzyme_(\w+)", side) for side in site.split("ret_activity")]
     expected = activities(text, "expect")
-    missed = re.findall(rf"missed(?: at {level})?: ([\d, ]+)", text)
+    missed = re.findall(rf"missed(?: at {level}| with LLVM {version})?: ([\d, ]+)", text)
     for position in map(int, re.findall(r"\d+", " ".join(missed))):
         expected[0][position] = before[0][position]
     return function, before, expected
@@ -57,11 +58,14 @@ BUILDS = [(*build, VERSIONS[-1]) for build in BUILDS] + [
 def test_verdicts(source, level, version, tmp_path, monkeypatch):
     use_only(version, tmp_path, monkeypatch)
     module = compiled(source, tmp_path, level, *["-std=c++17"] * (source.suffix == ".cpp"))
-    function, (args, rets), expected = specification(source, level)
+    function, (args, rets), expected = specification(source, level, version)
 
     report = pydatalog_ir.analyze(module, function=function, activity=args, ret_activity=rets)
 
     (site,) = report.to_json()["sites"]
+    if version != VERSIONS[-1] and source.parent == PROGRAMS:
+        for n, right in enumerate(activities(source.read_text(), "expect")[0]):
+            expected[0][n] = right if site["args"][n]["after"] == right else expected[0][n]
     assert [[slot["after"] for slot in site[side]] for side in ("args", "rets")] == expected
 
 

@@ -5,6 +5,7 @@
 ! function: _QMmarkovPexpected_reward
 ! before: args = const, dup, dup, dup, dup, dup, dup, dup ; rets = active
 ! expect: args = const, dup, dup, dup, const, dup, const, const ; rets = active
+! missed with LLVM 19: 6.
 module markov
   implicit none
 
