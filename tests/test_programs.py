@@ -3,7 +3,7 @@
 A source in `programs/` states its function and activities in its header. One in
 `programs/compiled/` has them in the `.mlir` file beside it. The expectations are model-labelled.
 A `missed:` line lists the arguments that could be const, but are kept; `missed at -O2:`, those
-that are kept at one level, and `missed with LLVM 19:`, with one version. An older LLVM may happen to
+that are kept at one level, and `missed with LLVM 19:`, with one version. An older LLVM may
 leave code in which a missed argument is found.
 """
 
