@@ -25,12 +25,13 @@ class Surroundings:
         module, cut = facts.module, facts.module.cut or Cut(set(), set())
         self.facts, self.whole_program = facts, whole_program and not module.cut
         stated = {facts.symbols[name] for name, _ in facts.relations["function"]}
+        defined = list(functions_with_bodies(module))
         skipped = {
             op
-            for op in functions_with_bodies(module)
+            for op in defined
             if op not in stated and (not follow or op.form.defines in cut.unfollowed)
         }
-        functions = [op for op in functions_with_bodies(module) if op not in skipped]
+        functions = [op for op in defined if op not in skipped]
         self.once = {op for op in functions if op.form.defines == "main" and is_visible(op)}
         """What starts and ends the program."""
         if self.whole_program and follow and not self.once:

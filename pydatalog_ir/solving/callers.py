@@ -40,9 +40,8 @@ def mistakes_of(problem: Problem) -> list[Mistake]:
     around.rules = load_with(("tune.dl",), options.rules)
     around.facts.tuning = True
     around.add_callers(problem.sites, whole_program=False, follow=True)
-    around.facts.relations["withheld"] = [
-        (number, slot) for number, site in enumerate(problem.sites) for slot, _ in site.slots()
-    ]
+    for number, site in enumerate(problem.sites):
+        around.withhold(number, site)
     try:
         rows = around.solve(["mistake"], rows=budget_with_callers(problem.facts))["mistake"]
     except (OverBudgetError, TooManyRowsError):

@@ -73,9 +73,7 @@ def _hazards(
         for number, (_, _, careful) in enumerate(unique):
             checked.facts.add("by_call", number)
             checked.facts.relations["runtime_activity"] += [(number,)] * careful
-            checked.facts.relations["withheld"] += [
-                (number, slot) for slot, _ in sites[number].slots()
-            ]
+            checked.withhold(number, sites[number])
         for number, kind, subject, _ in checked.solve(["hazard"])["hazard"]:
             found[number][Hazard(kind, subject)] += 1
     numbers = {key: number for number, key in enumerate(unique)}

@@ -70,6 +70,10 @@ class Problem:
             sites = [function_site(module, function) for function in functions_with_bodies(module)]
         return cls(module, with_copies_last(sites, module), own, options)
 
+    def withhold(self, number: int, site: Site) -> None:
+        """States that no mark of the site may be demoted."""
+        self.facts.relations["withheld"] += [(number, slot) for slot, _ in site.slots()]
+
     def copies(self, number: int) -> list[int]:
         """A listed site and its copies."""
         others = range(len(self.listed), len(self.sites))

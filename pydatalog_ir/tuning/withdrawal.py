@@ -27,7 +27,7 @@ def withdraw_hazards(tuned: Tuned) -> None:
                 facts.add("withdrawn", number, cause, found[0].kind)
                 suspects.add(number)
             else:
-                facts.relations["withheld"] += [(number, s) for s, _ in tuned.alone[number].slots()]
+                problem.withhold(number, tuned.alone[number])
         tuned.solve()
 
 
