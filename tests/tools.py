@@ -5,10 +5,13 @@ import resource
 import shutil
 import subprocess
 import sys
+from functools import cache
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
 import pytest
 
+from pydatalog_ir.datalog import store
 from pydatalog_ir.llvm import toolchain
 
 TESTS = Path(__file__).parent
@@ -67,3 +70,11 @@ def compiled(source, folder, *flags):
 
 def limited(kind, amount):
     return lambda: resource.setrlimit(kind, (amount, amount))
+
+
+@cache
+def interpreted_machine():
+    """The engine's machine as it runs where there is no C compiler."""
+    spec = spec_from_file_location("machine", Path(store.__file__).with_name("machine.py"))
+    spec.loader.exec_module(module := module_from_spec(spec))
+    return module

@@ -10,8 +10,8 @@ import click
 
 from pydatalog_ir import timing
 from pydatalog_ir.cli.options import takes_module
+from pydatalog_ir.datalog.machine import COMPILED
 from pydatalog_ir.datalog.solution import ClauseProfile, Origin
-from pydatalog_ir.datalog.store import IN_PYTHON
 from pydatalog_ir.ir import Source
 from pydatalog_ir.report.build import WANTED, Findings, report_of
 from pydatalog_ir.report.text import report_lines, totals
@@ -63,8 +63,8 @@ def _phase_lines() -> Iterator[str]:
     yield f"{'ms':>9}  phase"
     for name, seconds in (*phases.items(), ("the whole run", whole)):
         yield f"{seconds * 1e3:9.0f}  {name}"
-    if IN_PYTHON:
-        yield "Solving is slow without the engine in C. Install again with a C compiler on PATH."
+    if not COMPILED:
+        yield "Solving is slow, since the engine is not compiled. Install again with a C compiler."
 
 
 def _rule_lines(rows: Iterable[ClauseProfile]) -> Iterator[str]:

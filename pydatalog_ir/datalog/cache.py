@@ -65,7 +65,7 @@ def _digest(text: str) -> bytes:
 
 @cache
 def _engine_digest() -> bytes:
-    files = sorted(p for p in Path(__file__).parent.iterdir() if p.suffix in (".py", ".c", ".lark"))
+    files = sorted(p for p in Path(__file__).parent.iterdir() if p.suffix in (".py", ".lark"))
     return sha256(b"".join(map(Path.read_bytes, files))).digest()
 
 

@@ -3,6 +3,8 @@
 A step is a run of 32-bit integers: its kind, an operand, how many arguments follow, and the
 arguments. The operand is the number of a relation, an index or a function, and an argument is the
 number of a register. A step that fails goes back to the last loop.
+
+The machine tells groups of kinds apart by their order here.
 """
 
 from enum import IntEnum
@@ -51,3 +53,7 @@ class Kind(IntEnum):
 
 def step(kind: Kind, operand: int = 0, *arguments: int) -> list[int]:
     return [kind, operand, len(arguments), *arguments]
+
+
+def handle_signals() -> None:
+    """Python acts on Ctrl-C only in interpreted code, so the machine calls this now and then."""

@@ -4,20 +4,11 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from pydatalog_ir.datalog import machine
 from pydatalog_ir.datalog.functors import FUNCTORS
 from pydatalog_ir.datalog.solution import Row
-
-if TYPE_CHECKING:
-    from pydatalog_ir.datalog import machine
-else:
-    try:
-        from pydatalog_ir.datalog import _machine as machine
-    except ImportError:
-        from pydatalog_ir.datalog import machine
-
-IN_PYTHON = machine.__name__.endswith(".machine")
 
 Spec = str | tuple[Any, ...]
 """A relation's name, or one of these kinds with what it takes."""
@@ -32,7 +23,7 @@ class Store(dict[Spec, Any]):
 
     def __init__(self) -> None:
         self.run = machine.run
-        self._pool: machine.Pool = {}, []
+        self._pool = machine.Pool()
 
     def relation(self, arity: int, rows: Iterable[Row] = ()) -> machine.Relation:
         return machine.Relation(self._pool, arity, rows)

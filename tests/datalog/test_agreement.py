@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pydatalog_ir.datalog import Rules, machine, solve, store
+from pydatalog_ir.datalog import Rules, solve, store
 from tests.datalog import naive
 from tests.datalog.programs import cases
+from tests.tools import interpreted_machine
 
 
 def expect(case, wanted=None, **options):
@@ -28,15 +29,15 @@ def test_embedded(case, last_only):
 
 @pytest.mark.skipif(not shutil.which("cc"), reason="there is no C compiler")
 @given(cases())
-def test_the_c_machine_does_what_the_python_one_does(case):
+def test_the_machine_does_the_same_compiled_and_interpreted(case):
     def everything():
         _, solution = expect(case, proofs=True, profile=True)
         proofs = [(row, solution.derivation(n, row)) for n in solution for row in solution[n]]
         return proofs, [entry._replace(seconds=0) for entry in solution.profile]
 
-    assert store.machine is not machine
+    assert store.machine.COMPILED and not interpreted_machine().COMPILED
     compiled = everything()
-    with patch.object(store, "machine", machine):
+    with patch.object(store, "machine", interpreted_machine()):
         assert everything() == compiled
 
 

@@ -7,7 +7,8 @@ import sys
 
 import pytest
 
-from pydatalog_ir.datalog import Rules, functors, machine, solve, store
+from pydatalog_ir.datalog import Rules, functors, solve, store
+from tests.tools import interpreted_machine
 
 GRAPH = """
 .decl edge(a: number, b: number) .input edge
@@ -65,10 +66,11 @@ def test_facts_are_not_changed():
 
 @pytest.fixture
 def lookups(monkeypatch):
-    """The relations that the Python machine looks into, once for each time."""
-    log, get = [], machine.Index.get
+    """The width of the key, for each time that the machine looks into an index."""
+    machine = interpreted_machine()
+    log, find = [], machine.Index.last_row
     monkeypatch.setattr(store, "machine", machine)
-    monkeypatch.setattr(machine.Index, "get", lambda *both: log.append(both) or get(*both))
+    monkeypatch.setattr(machine.Index, "last_row", lambda i, *k: log.append(i.width) or find(i, *k))
     return log
 
 
@@ -78,13 +80,13 @@ def test_a_bounded_extreme_sorts_its_rows_once(lookups):
         + ".decl r(q: number, p: number) r(q, p) :- edge(q, _), p = max x : {edge(x, _), x < q}."
     )
     assert solve(Rules([], text), {"edge": chain(50)}, ["r"])["r"] == [(b, a) for a, b in chain(49)]
-    assert sum(key == () for _, key in lookups) == 3  # The guard, the scan and the sort.
+    assert lookups.count(0) == 3  # The guard, the scan and the sort.
 
 
 def test_a_rule_with_an_empty_premise_joins_nothing(lookups):
     text = GRAPH + ".decl no(n: number) .decl r(n: number) r(c) :- edge(a, b), edge(b, c), no(a)."
     assert solve(Rules([], text), {"edge": chain(3)}, ["r"])["r"] == []
-    assert {key for _, key in lookups} == {()}
+    assert set(lookups) == {0}
 
 
 def test_indices_are_shared_and_then_freed(monkeypatch):
