@@ -189,7 +189,7 @@ def test_profile():
     )
     assert sum(phases) == pytest.approx(whole, abs=len(phases))
     assert times == sorted(times, reverse=True)
-    assert "core/activity.dl:" in result.stderr
+    assert "shortcuts/labels.dl:" in result.stderr
 
 
 def test_completion():

@@ -74,3 +74,21 @@ def test_no_two_modules_or_packages_import_each_other():
         packages.setdefault(own, set()).update(others)
     for graph in (modules, packages):
         assert [circle for circle in components(graph, graph.get) if len(circle) > 1] == []
+
+
+def test_no_disjunction_is_wrapped():
+    """A line that breaks within a disjunction hides which conditions belong to which case."""
+    skipped = re.compile(r'"(?:\\.|[^"\\])*"|//[^\n]*|/\*.*?\*/', re.DOTALL)
+    for path in builtin_rules().parent.rglob("*.dl"):
+        code = skipped.sub("", path.read_text())
+        while (simpler := re.sub(r"\([^()]*\)", _without_group, code)) != code:
+            code = simpler
+        for body in re.findall(r":-\s*(.*?)[.](?=\s)", code, re.DOTALL):
+            assert not (";" in body and "\n" in body), f"{path.name}: {body}"
+
+
+def _without_group(found):
+    """A wrapped disjunction stays, so that the rule around it is reported."""
+    return (
+        f"[{found[0][1:-1]}]" if ";" in found[0] and "\n" in found[0] else "\n" * ("\n" in found[0])
+    )

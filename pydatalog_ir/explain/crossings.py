@@ -7,13 +7,10 @@ from itertools import compress, repeat
 from pydatalog_ir.datalog import Row
 from pydatalog_ir.datalog.proofs import ProvedSolution
 
-COPIES = (
-    *("flow", "copied", "moved", "computed", "handed_back"),
-    *("reaching", "forwarded", "cells.link", "variables.link"),
-)
+COPIES = ("flow", "copied", "moved", "computed", "handed_back", "forwarded", "variables.link")
 """The relations that pass an edge on to `flow`."""
 CROSSINGS = {
-    "cells.defines": (1, "stored"),
+    "version_after": (0, "stored"),
     "variables.defines": (1, "stored"),
     "store": (0, "stored"),
     "passed": (0, "passed"),

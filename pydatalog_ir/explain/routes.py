@@ -80,8 +80,9 @@ class Route:
                     "help: if they never do, mark an argument noalias (restrict in C)",
                 ]
             premise = crossing(self.evidence, hop)
-            if premise and premise[0] == "cells.defines":
-                written = premise[1][:2]
+            if premise and premise[0] == "version_after":
+                op, cell, _ = premise[1]
+                written = cell, op
             elif hop.ends[1] in self.evidence.handlers:
                 written = None
         return []

@@ -19,11 +19,7 @@ _COINCIDING = {
     "unknown": ("parameter", "global", "loaded", "allocation"),
     "allocation": ("loaded", "unknown"),
 }
-
-
-def may_coincide(object: Object) -> tuple[str, ...]:
-    """The kinds of object that a site's caller may have made the same memory as this."""
-    return _COINCIDING[object.kind]
+"""The kinds of object that a site's caller may have made the same memory."""
 
 
 class Memory(PointsTo):
@@ -94,3 +90,44 @@ class Memory(PointsTo):
                         yield read, written
 
         return closure(pairs, in_callees)
+
+
+class Reads:
+    """The written cells that each read gets its value from, or the nodes that stand for many."""
+
+    def __init__(self, memory: Memory) -> None:
+        given, limit = memory.given, memory.given.bound["cells"]
+        self.sources: dict[Cell, set[str]] = defaultdict(set)
+        self.pools: dict[Object, str] = {}
+        """The pool that the cells of an object are in, if its function writes too many to pair."""
+        self.gathered: list[tuple[str, str]] = []
+        """A cell whose writes go, in any order, to the node of a read that sees too many."""
+        for read, written in memory.may_alias():
+            self.sources[read].add(written.name)
+
+        writers: dict[str, list[Object]] = defaultdict(list)
+        for object in () if given.has("callers_known") else memory.callers:
+            if object.written:
+                writers[object.function.name].append(object)
+        for name, objects in writers.items():
+            if sum(len(object.written) for object in objects) > limit:
+                self.pools |= {object: f"{object.kind}s of {name}" for object in objects}
+
+        pooled: dict[Object, set[str]] = defaultdict(set)
+        for a in memory.callers:
+            for b in writers[a.function.name]:
+                if b.kind not in _COINCIDING[a.kind]:
+                    continue
+                if b in self.pools:
+                    pooled[a].add(self.pools[b])
+                elif a is not b or not given.has("singleton", a.name):
+                    for read in a.read:
+                        self.sources[read].update(written.name for written in b.written)
+
+        for read, seen in self.sources.items():
+            if len(seen) > limit:
+                self.gathered += [(written, f"{read.name}?") for written in seen]
+                self.sources[read] = {f"{read.name}?"}
+        for object, pools in pooled.items():
+            for read in object.read:
+                self.sources[read] |= pools

@@ -92,6 +92,7 @@ class Calls:
         node = f"{op}<{cell.name}"
         self.passes_in.append((op, cell, node))
         self._repeat(op, "read", cell, node)
+        self._repeat_extras(op, cell)
 
         def bind_loaded(object: Object) -> None:
             self.pointers.track(node)
@@ -104,7 +105,12 @@ class Calls:
             node = f"{op}>{cell.name}"
             self.passes_out.append((op, cell, node))
             self._repeat(op, "overwrite", cell, node)
+            self._repeat_extras(op, cell)
             self.pointers.targets[cell.name].each(partial(self._translate, op, node, False))
+
+    def _repeat_extras(self, op: int, cell: Cell) -> None:
+        for mode, node in self.given.rows("extra_access", op, cell.name):
+            self._repeat(op, mode, cell, node)
 
     def _repeat(self, op: int, mode: str, cell: Cell, node: str) -> None:
         """The callee's access becomes the call's. An argument's interval is added to it."""

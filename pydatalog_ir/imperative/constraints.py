@@ -11,7 +11,7 @@ from pydatalog_ir.datalog import Row, Solution
 _FACTS = """
     site activity no_zero lone_half grouped applied inner_site function declared global
     parameter parameter_attribute mark property shadow_global initial_address mentions op pointer
-    offset_of store bound infinity to_the_end
+    offset_of store bound infinity to_the_end incomplete unanalyzed by_call
 """
 _CONSTRAINTS = """
     live home copied moved computed same_address may_address merges address interval stride join
@@ -20,7 +20,10 @@ _CONSTRAINTS = """
     rest_port presumed_shadowed recurses transparent simple differentiates runs_unknown given
     captured lent taken unconfined alike offset_limit depth_limit
 """
-_HOOKS = "promoted accessor_result bounded_argument singleton ordered reaching required"
+_HOOKS = """
+    promoted accessor_result bounded_argument singleton ordered version_after version_before
+    final_version lives_on replaced_before required callers_known waived extra_access leaks
+"""
 GIVEN = (_FACTS + _CONSTRAINTS + _HOOKS).split()
 
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from pydatalog_ir.graphs import Graph, closure
-from pydatalog_ir.imperative.aliasing import Memory, may_coincide
+from pydatalog_ir.imperative.aliasing import Memory, Reads
 from pydatalog_ir.imperative.objects import Object
 
 
@@ -40,7 +40,7 @@ class Flow:
 
         for source, target in self._value_edges():
             self.edges.add(source, target)
-        for source, target in self.given["reaching"] if self.given["ordered"] else self._memory():
+        for source, target in self._memory_edges():
             self.edges.add(source, target)
         self._summarize()
 
@@ -63,25 +63,35 @@ class Flow:
         for op, _, node in calls.passes_out:
             yield from ((node, derivatives) for derivatives in given.values("differentiates", op))
 
-    def _memory(self) -> Iterator[tuple[str, str]]:
-        """Memory in any order: each load may see each store to the same bytes."""
-        memory, sources = self.memory, defaultdict(list)
-        for read, written in memory.may_alias():
-            sources[read].append(written.name)
-        for _, mode, node, cell in memory.touches:
-            object, function = cell.object, cell.object.function.name
+    def _memory_edges(self) -> Iterator[tuple[str, str]]:
+        """A cell is its own only version, unless a layer has given it others."""
+        given, reads = self.given, Reads(self.memory)
+
+        def versions(hook: str, *key: int | str) -> list[str]:
+            cell = str(key[-1])
+            return given.values(hook, *key) + [cell] * (not given.has("ordered", cell))
+
+        yield from given["lives_on"]
+        yield from reads.gathered
+        gathered = {cell for cell, _ in reads.gathered}
+        for op, mode, node, cell in self.memory.touches:
             if mode == "read":  # The load rule
-                yield from ((written, node) for written in sources[cell])
-                if object.external:
+                for source in reads.sources[cell]:
+                    yield from (
+                        (version, node) for version in versions("version_before", op, source)
+                    )
+                if cell.object.external and not given.has("replaced_before", op, cell.name):
                     yield f"in {cell.name}", node
-                if object in memory.callers:
-                    yield from ((f"{kind}s of {function}", node) for kind in may_coincide(object))
-            else:  # The store rule
+                continue
+            # The store rule
+            yield from ((node, version) for version in versions("version_after", op, cell.name))
+            if cell.name in gathered:
                 yield node, cell.name
-                if object.is_published(self.given):
-                    yield cell.name, f"out {cell.name}"
-                if object in memory.callers:
-                    yield cell.name, f"{object.kind}s of {function}"
+            if (pool := reads.pools.get(cell.object)) and not given.has("ordered", pool):
+                yield node, pool
+            if cell.object.is_published(given):
+                for version in versions("final_version", cell.name):
+                    yield version, f"out {cell.name}"
 
     def _summarize(self) -> None:
         """Searches back from each output. An input that is found gives each call an edge."""

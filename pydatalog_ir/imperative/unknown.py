@@ -27,6 +27,9 @@ class Unknown:
         self.pointers.viewed.each(self._view)
         for (op,) in self.given["runs_unknown"]:
             self.ops.add(op)
+        for function, node in self.given["leaks"]:
+            self._wild(function, f"?{function}")
+            self._escape(node)
         for op, node in self.given["unknown_address"]:
             self.pointers.tracked[node].then(self._wild, self.given.home[op], node)
 

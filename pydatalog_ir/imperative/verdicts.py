@@ -59,6 +59,8 @@ class Analysis:
 
     def is_unsettled(self) -> bool:
         """Applying the demotions may allow more of them."""
+        if any(each.waived and not self.given.has("by_call", each.site) for each in self.verdicts):
+            return True
         spare = any(verdict.kept() - verdict.needed() for verdict in self.verdicts)
         return any(map(Verdict.demoted, self.verdicts)) and (spare or self.given.has("inner_site"))
 
@@ -72,7 +74,9 @@ class Verdict:
         """Each slot that keeps its mark, with each cause."""
         self.needs_shadow: set[Object] = set()
         activities = self.given.rows("activity", site)
-        self.mark({slot for slot, *_, word in activities if not word.startswith("const")})
+        self.waived = set(self.given.values("waived", site))
+        marked = {slot for slot, *_, word in activities if not word.startswith("const")}
+        self.mark(marked - self.waived)
         self.mark({name for name, _ in self.given["shadow_global"]})
         self.mark({"outside"} if root.outside else set())
 
@@ -91,10 +95,13 @@ class Verdict:
         return self.given.values("applied", self.site)
 
     def varied(self) -> set[str]:
-        return self.flow.forward(self.inputs(), descend=True)
+        return self.flow.forward(self.inputs() | self._unanalyzed(), descend=True)
 
     def useful(self) -> set[str]:
-        return self.flow.backward(self.outputs(), descend=True)
+        return self.flow.backward(self.outputs() | self._unanalyzed(), descend=True)
+
+    def _unanalyzed(self) -> set[str]:
+        return {node for (node,) in self.given["unanalyzed"]}
 
     # Demotions
 
@@ -113,10 +120,10 @@ class Verdict:
                 "global": not slot.side,
                 "no zero": given.has("no_zero", self.site, name),
                 "lone half": given.has("lone_half", self.site),
-                "inlined": given.rows("mark", "inlinable", at=1),
                 "unplaced": self.root.name in self.analysis.blind,
             }
             yield from ((name, cause) for cause, found in holds.items() if found)
+            yield from ((name, cause) for (cause,) in given["incomplete"])
 
     def grow(self) -> bool:
         """Keeps what the slots that are kept so far call for. Tells whether that is any more."""
@@ -169,7 +176,7 @@ class Verdict:
         return {name for name, cause in own if cause not in _SECONDARY}
 
     def demoted(self) -> set[str]:
-        return self.marked.keys() - self.kept()
+        return self.marked.keys() - self.kept() | self.waived
 
     # Activity
 
