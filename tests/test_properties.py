@@ -46,7 +46,7 @@ def low_bounds(tmp_path_factory):
 
 @given(modules())
 def test_the_rules_and_the_imperative_solver_agree(text):
-    """On points-to sets, value and memory activity, demotions, reasons and warnings."""
+    """On points-to sets, the flow graph, value and memory activity, and what is kept and why."""
     assert disagreements(problem_of(text)) == [], text
 
 

@@ -18,7 +18,7 @@ from pydatalog_ir.rulesets.extended import ExtendedRules
 from pydatalog_ir.rulesets.interface import READ, access
 from pydatalog_ir.rulesets.loading import extended_rules
 from pydatalog_ir.rulesets.renaming import TOKEN, rename_text
-from pydatalog_ir.solving import Problem, settle
+from pydatalog_ir.solving import Problem, engines, settle
 
 _VALUE_NAME = re.compile(r'"(%[\w$.#-]+(?:\[\d+\])?)"')
 _NAMED = "value?named"
@@ -49,7 +49,6 @@ class Relations(dict[str, list[Row]]):
 
 def solve_relations(problem: Problem, wanted: Sequence[str]) -> Relations:
     """By default, the `@read` relations and the user's own."""
-    _require_datalog(problem)
     rules = extended_rules(problem.options.rules)
     whole, own, renamed, _ = rules.link
     if not wanted:
@@ -73,7 +72,6 @@ def solve_relations(problem: Problem, wanted: Sequence[str]) -> Relations:
 
 def answer(problem: Problem, goal: str) -> Table:
     """The values of the goal's variables. A constant such as "%x" is any node of that name."""
-    _require_datalog(problem)
     options, names = problem.options, Names(settle(problem).problem.facts)
     body = goal[: parse_goal(goal, GOAL_FILE).span.end].removesuffix(".")
     body, lookups, table = _look_up_values(body, names)
@@ -82,7 +80,7 @@ def answer(problem: Problem, goal: str) -> Table:
     facts = {**problem.facts.relations, "totals_wanted": [()]}
     try:
         text = f"{lookups}(\n{rename_text(body, renamed)}\n)"
-        found = ask(rules, facts, text, table, (), options.engine, options.jobs)
+        found = ask(rules, text, table, lambda wanted: engines.run(rules, facts, wanted, options))
     except InputError as error:
         if error.file != GOAL_FILE:
             raise
@@ -91,12 +89,6 @@ def answer(problem: Problem, goal: str) -> Table:
     written = {fresh: name for name, fresh in renamed.items()}
     rows = [list(map(names.of, found.types, row)) for row in found.rows]
     return Table([written.get(name, name) for name in found.variables], rows)
-
-
-def _require_datalog(problem: Problem) -> None:
-    if problem.options.engine == "imperative":
-        help = "choose " + " or ".join(datalog.ENGINES)
-        raise InputError("the imperative engine answers no queries", GOAL_FILE, help=help)
 
 
 def _look_up_values(goal: str, names: Names) -> tuple[str, str, str]:

@@ -14,7 +14,7 @@ from pydatalog_ir.datalog.machine import COMPILED
 from pydatalog_ir.datalog.solution import ClauseProfile, Origin
 from pydatalog_ir.ir import Source
 from pydatalog_ir.report.build import WANTED, Findings, report_of
-from pydatalog_ir.report.text import report_lines, totals
+from pydatalog_ir.report.text import TOTALS, report_lines
 from pydatalog_ir.solving import Options, problems, settle
 from pydatalog_ir.words import excerpt
 
@@ -39,7 +39,7 @@ def show(
     if profile and options.engine != "embedded":
         raise click.UsageError("--profile needs the embedded engine")
     form = "json" if as_json else form or "text"
-    wanted = (*WANTED, *totals(options)) if form == "text" else WANTED
+    wanted = (*WANTED, *TOTALS) if form == "text" else WANTED
     modules = [Findings(settle(p, wanted, profile=profile)) for p in problems(source, options)]
     report = report_of(source.name, modules)
     if form == "text":

@@ -9,13 +9,10 @@ from pydatalog_ir.datalog.solution import ClauseProfile, Derivation, Facts, Orig
 # What a warm `solve` does not need is imported on first use.
 if TYPE_CHECKING:
     from pydatalog_ir.datalog.factfiles import read_facts, write_facts
-    from pydatalog_ir.datalog.goals import Answer, query
     from pydatalog_ir.datalog.pydatalog import load_into_pydatalog
 else:
     _LAZY = {
-        "Answer": "goals",
         "load_into_pydatalog": "pydatalog",
-        "query": "goals",
         "read_facts": "factfiles",
         "write_facts": "factfiles",
     }
@@ -28,7 +25,6 @@ else:
 
 __all__ = [
     "ENGINES",
-    "Answer",
     "ClauseProfile",
     "Derivation",
     "Facts",
@@ -37,7 +33,6 @@ __all__ = [
     "Rules",
     "Solution",
     "load_into_pydatalog",
-    "query",
     "read_facts",
     "solve",
     "write_facts",

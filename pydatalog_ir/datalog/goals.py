@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from pydatalog_ir.datalog.checker import check_shape
 from pydatalog_ir.datalog.loader import load
 from pydatalog_ir.datalog.parser import parse_goal
 from pydatalog_ir.datalog.rules import Rules, solve
-from pydatalog_ir.datalog.solution import Facts, Row, Solution
+from pydatalog_ir.datalog.solution import Row, Solution
 from pydatalog_ir.datalog.syntax import Atom, Clause, Column, Program, Relation, variables, walk
 from pydatalog_ir.datalog.typecheck import TypeChecker
 
@@ -25,29 +25,16 @@ class Answer(NamedTuple):
     variables: tuple[str, ...]
     types: tuple[str, ...]
     rows: list[Row]
-    solution: Solution
-
-
-def query(
-    rules: Rules,
-    facts: Facts,
-    goal: str,
-    *,
-    also: Collection[str] = (),
-    engine: str = "embedded",
-    jobs: int = 1,
-) -> Answer:
-    """The values of the goal's variables, except those that begin with `_`.
-
-    The same run derives the relations in `also`, for the answer's `solution`.
-    """
-    return ask(rules, facts, goal, "", also, engine, jobs)
 
 
 def ask(
-    rules: Rules, facts: Facts, goal: str, more: str, also: Collection[str], engine: str, jobs: int
+    rules: Rules, goal: str, more: str, derive: Callable[[Collection[str]], Solution]
 ) -> Answer:
-    """The goal, with the rules in `more`, is a small program whose facts `rules` derive."""
+    """The values of the goal's variables, except those that begin with `_`.
+
+    The goal and the rules in `more` are a small program. Its facts are the relations of `rules`
+    that it reads, and `derive` solves for those.
+    """
     declared: Program = pickle.loads(rules._cached("declarations", lambda: _declarations(rules)))
     own = load((), more)[0]
     program = replace(declared, relations={**declared.relations, **own.relations})
@@ -57,7 +44,7 @@ def ask(
     relation = Relation(GOAL_FILE, _columns(program, clause), "", body.place)
     atoms = [node for node in walk(chain(*body.alternatives)) if isinstance(node, Atom)]
     read = {atom.relation for atom in atoms} - own.relations.keys()
-    solution = solve(rules, facts, {*read, *also}, engine=engine, jobs=jobs)
+    solution = derive(read)
     inputs = {name: replace(declared.relations[name], is_input=True) for name in sorted(read)}
     relations = {**inputs, **own.relations, GOAL_FILE: relation}
     small = rules._with_program(Program({}, relations, (*own.clauses, clause), ()))
@@ -66,7 +53,6 @@ def ask(
         tuple(column.name for column in relation.columns),
         tuple(column.type for column in relation.columns),
         sorted(found[GOAL_FILE]),
-        Solution({other: solution[other] for other in also}),
     )
 
 

@@ -38,6 +38,8 @@ ADD = cython.declare(cython.int, Kind.ADD.value)
 SUBTRACT = cython.declare(cython.int, Kind.SUBTRACT.value)
 CAT = cython.declare(cython.int, Kind.CAT.value)
 
+GOLDEN = cython.declare(cython.ulonglong, 0x9E3779B97F4A7C15)
+ALL_BITS = cython.declare(cython.ulonglong, 0xFFFFFFFFFFFFFFFF)
 SMALL = cython.declare(cython.int, 1 << 30)
 MEMOS = cython.declare(cython.int, 1 << 10)
 MEMO_SIZE = cython.declare(cython.int, 12)
@@ -125,10 +127,12 @@ class Relation:
                 place += 1
 
     @cython.cfunc
+    @cython.inline
     def new_row(self) -> cython.Py_ssize_t:
         """Where in `cells` it starts."""
         self.count += 1
-        self.cells.reserve(self.count * self.arity)
+        if self.count * self.arity > self.cells.size:
+            self.cells.reserve(self.count * self.arity)
         return (self.count - 1) * self.arity
 
     @cython.cfunc
@@ -147,6 +151,7 @@ class Relation:
 
 
 @cython.cfunc
+@cython.inline
 @cython.exceptval(check=False)
 def _hash(
     values: cython.p_int,
@@ -164,10 +169,10 @@ def _hash(
     i: cython.int
     for i in range(first, first + n):
         value: cython.uint = values[base + at[i]] & 0x7FFFFFFF
-        high = ((high & 0x7FFFFFFF) + (value & 0x7FFFFFF1)) * 0x61C88647
-        high ^= high >> 29
+        high = ((high + (value & 0x7FFFFFF1)) * GOLDEN) & ALL_BITS
+        high ^= high >> 32
         low = (low * 9 + (value >> 1 & 7)) & 0x7FFFFFFF
-    return (high + low) & 0x7FFFFFFF
+    return cython.cast(cython.int, (high + low) & 0x7FFFFFFF)
 
 
 @cython.final
@@ -210,6 +215,7 @@ class Index:
         return rows
 
     @cython.cfunc
+    @cython.inline
     @cython.exceptval(-2)
     def last_row(self, values: cython.p_int, at: cython.p_int, first: cython.int) -> cython.int:
         """The last row with the key `values[at[first]]`, `values[at[first + 1]]`, ... or -1."""
@@ -232,6 +238,7 @@ class Index:
         return self._next.at[row] if self.width < self.relation.arity else row
 
     @cython.cfunc
+    @cython.inline
     @cython.exceptval(check=False)
     def _find(
         self,
@@ -309,7 +316,7 @@ class Machine:
     _operands: tuple[Any, ...]
     _pool: Pool
     _proofs: cython.bint
-    _profile: array[float] | None
+    _profile: cython.double[::1]
     _found: cython.longlong
     _ticks: cython.int
     room: cython.longlong
@@ -321,24 +328,30 @@ class Machine:
         operands: tuple[Any, ...],
         room: int,
         proofs: bool,
-        profile: array[float] | None,
+        profile: array[float],
     ) -> None:
         self._pool = cython.cast(Relation, operands[0]).pool
         codes = [self._pool.encode(value) for value in frame]
         self._code, self._registers = Numbers(code), Numbers(array("i", codes).tobytes())
-        self._memos, self._operands, self._proofs = Numbers(b""), operands, proofs
-        self._profile, self._found, self._ticks, self.room = profile, 0, 0, room
+        self._memos = Numbers(bytes(4 * MEMOS * MEMO_SIZE))
+        self._operands, self._proofs = operands, proofs
+        self._profile, self._found, self._ticks, self.room = memoryview(profile), 0, 0, room
 
     @cython.cfunc
-    def enter(self, rule: cython.int, start: cython.int) -> cython.void:
-        self._tick()
-        if self._profile is None:
-            self.follow(start)
-            return
-        began, found = perf_counter(), self._found
-        self._profile[3 * rule + 2] += self.follow(start)
+    def enter(self, rule: cython.int, start: cython.int) -> cython.int:
+        """As `follow`, for a whole rule."""
+        if self._is_time():
+            handle_signals()
+        if not self._profile.shape[0]:
+            return self.follow(start)
+        began: cython.double = perf_counter()
+        found: cython.longlong = self._found
+        fired: cython.int = self.follow(start)
+        ended: cython.double = perf_counter()
+        self._profile[3 * rule] += ended - began
         self._profile[3 * rule + 1] += self._found - found
-        self._profile[3 * rule] += perf_counter() - began
+        self._profile[3 * rule + 2] += fired
+        return fired
 
     @cython.cfunc
     def follow(self, step: cython.int) -> cython.int:
@@ -392,6 +405,7 @@ class Machine:
                 return 0
 
     @cython.cfunc
+    @cython.inline
     def _scan(
         self, index: Index, last: cython.int, first: cython.int, rest: cython.int, once: cython.bint
     ) -> cython.int:
@@ -399,7 +413,8 @@ class Machine:
         row: cython.int = last
         succeeded: cython.int = 0
         while True:
-            self._tick()
+            if self._is_time():
+                handle_signals()
             row = index.row_after(row, last)
             self._bind(index.relation, row, first)
             succeeded |= self.follow(rest)
@@ -407,6 +422,7 @@ class Machine:
                 return succeeded
 
     @cython.cfunc
+    @cython.inline
     @cython.exceptval(check=False)
     def _bind(self, relation: Relation, row: cython.int, first: cython.int) -> cython.void:
         registers: cython.p_int = self._registers.at
@@ -417,12 +433,13 @@ class Machine:
             registers[code[first + i]] = cells[row * relation.arity + i]
 
     @cython.cfunc
-    def _tick(self) -> cython.void:
+    @cython.exceptval(check=False)
+    def _is_time(self) -> cython.bint:
         self._ticks = (self._ticks + 1) & 0xFFFF
-        if not self._ticks:
-            handle_signals()
+        return not self._ticks
 
     @cython.cfunc
+    @cython.inline
     def _compute(
         self, kind: cython.int, operand: cython.int, first: cython.int, end: cython.int
     ) -> cython.int:
@@ -446,7 +463,6 @@ class Machine:
         """Functions are pure, and rules tend to repeat a call at once, so recent ones are kept."""
         if end - first > MEMO_SIZE - 3:
             return self._call(function, first, end)
-        self._memos.reserve(MEMOS * MEMO_SIZE)
         code: cython.p_int = self._code.at
         registers: cython.p_int = self._registers.at
         memos: cython.p_int = self._memos.at
@@ -499,7 +515,7 @@ def run(
     guard starts, and where its steps do. Unless `profile` is empty, each rule's seconds, new rows
     and successes are added to it.
     """
-    machine: Machine = Machine(code, frame, operands, room, proofs, profile or None)
+    machine: Machine = Machine(code, frame, operands, room, proofs, profile)
     table: Numbers = Numbers(entries)
     triggers: list[list[int]] = [[] for _ in range(own)]
     at: cython.int

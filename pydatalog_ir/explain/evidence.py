@@ -32,11 +32,10 @@ class Evidence:
         *,
         every_proof: bool = False,
     ) -> None:
-        """Settles `problem`, which keeps these rules and the engine that records proofs."""
+        """Settles `problem`, which keeps these rules from then on."""
         self.problem = problem
         rules = ("analysis.dl", "clients/explanations/*.dl")
         problem.rules = load_with(rules, problem.options.rules)
-        problem.options = problem.options._replace(engine="embedded")
         problem.facts.relations["asked"] = [(node,) for node in asked]
         proofs = every_proof or {*PATHS, *COPIES}
         self.findings = Findings(settle(problem, {*WANTED, *_RELATIONS, *more}, proofs=proofs))

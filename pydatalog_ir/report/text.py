@@ -11,14 +11,12 @@ from pydatalog_ir.report.model import Place, SiteReport
 from pydatalog_ir.report.warnings import Located
 from pydatalog_ir.report.wording import Names, listing, mark
 from pydatalog_ir.sites import Site, functions_with_bodies
-from pydatalog_ir.solving import Options, Problem
+from pydatalog_ir.solving import Problem
 from pydatalog_ir.spelling import demangled
 from pydatalog_ir.words import excerpt, plural
 
-
-def totals(options: Options) -> tuple[str, ...]:
-    """The relations for a report's last lines. The imperative solver leaves them out."""
-    return () if options.engine == "imperative" else ("active_op", "live", "tunable")
+TOTALS = ("active_op", "live", "tunable")
+"""The relations for a report's last lines."""
 
 
 def report_lines(file: str, modules: Sequence[Findings]) -> Iterator[str]:
@@ -141,8 +139,6 @@ def savings(modules: Sequence[Findings]) -> list[str]:
         for site in findings.listed:
             dropped.update(_dropped(site))
         solution = findings.outcome.solution
-        if "active_op" not in solution:
-            continue
         live = {block for (block,) in solution["live"]}
         ops = {
             op

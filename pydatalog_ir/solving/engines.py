@@ -1,4 +1,4 @@
-"""The engines that run the rules."""
+"""The engines that run the rules, behind one function."""
 
 from __future__ import annotations
 
@@ -23,12 +23,13 @@ def run(
     profile: bool = False,
     budgets: Mapping[str, int] | None = None,
 ) -> Solution:
-    if options.engine == "imperative" and not (proofs or profile):
+    """Only the embedded engine records proofs and profiles, so it runs whenever those are asked."""
+    engine = "embedded" if proofs or profile else options.engine
+    if engine == "imperative":
         import pydatalog_ir.imperative as imperative
 
         solution: Solution = imperative.solve(rules, facts, wanted)
     else:
-        engine = "embedded" if options.engine == "imperative" else options.engine
         solution = datalog.solve(
             rules,
             facts,

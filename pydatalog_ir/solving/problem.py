@@ -110,18 +110,15 @@ class Problem:
         while True:
             facts = {**self.facts.relations, **totals}
             budgets = {"points_to": rows} if rows else self._retreats.budgets(self.facts)
-            options = self.options
-            if not self._retreats.any_left:  # The imperative solver has no such last resort.
-                options = options._replace(engine="embedded")
             try:
-                if budgets and options.engine != "embedded" and not self._fits:
+                if budgets and self.options.engine != "embedded" and not self._fits:
                     datalog.solve(self.rules, facts, budgets, budgets=budgets)
                     self._fits = True
                 solution = engines.run(
                     self.rules,
                     facts,
                     wanted,
-                    options,
+                    self.options,
                     proofs=proofs,
                     profile=profile,
                     budgets=budgets,

@@ -29,8 +29,6 @@ class Tuned:
         """`alone` has the verdicts of the plain analysis, if that has been run."""
         self.problem = problem
         problem.rules = load_with(("tune.dl",), problem.options.rules)
-        if proofs or problem.options.engine == "imperative":  # That solver is the core alone.
-            problem.options = problem.options._replace(engine="embedded")
         facts = problem.facts
         facts.tuning = True
         facts.relations["pattern"] = [(n, f"site{n}") for n in range(len(problem.sites))]

@@ -5,7 +5,8 @@ import subprocess
 import pytest
 from pyDatalog import pyDatalog
 
-from pydatalog_ir.datalog import Rules, load_into_pydatalog, query, read_facts, solve, write_facts
+from pydatalog_ir.datalog import Rules, load_into_pydatalog, read_facts, solve, write_facts
+from pydatalog_ir.datalog.goals import ask
 from pydatalog_ir.errors import InputError
 
 TEXT = """
@@ -25,12 +26,15 @@ FACTS = {"edge": [("a", "B", 1), ("B", "c", -2)]}
 AWKWARD = ["", "a\tb", '"', '\\"', "back\\", "two\n\nlines\r\n", "\r", "é😀", "a,b", "x" * 200_000]
 
 
+def query(goal, engine="embedded"):
+    return ask(RULES, goal, "", lambda wanted: solve(RULES, FACTS, wanted, engine=engine))
+
+
 def test_query(engine):
     goal = 'path("a", to), edge(_from, to, w), to != "x". // comment'
-    answer = query(RULES, FACTS, goal, also=["path"], engine=engine)
+    answer = query(goal, engine)
     assert (answer.variables, answer.types) == (("to", "w"), ("Node", "number"))
     assert answer.rows == [("B", 1), ("c", -2)]
-    assert len(answer.solution["path"]) == 3
 
 
 @pytest.mark.parametrize(
@@ -43,7 +47,7 @@ def test_query(engine):
     ],
 )
 def test_query_shapes(engine, goal, types, rows):
-    answer = query(RULES, FACTS, goal, engine=engine)
+    answer = query(goal, engine)
     assert (answer.types, answer.rows) == (types, rows)
 
 
@@ -61,7 +65,7 @@ def test_query_shapes(engine, goal, types, rows):
 )
 def test_bad_query(goal, message):
     with pytest.raises(InputError, match=f"<query>:{message}"):
-        query(RULES, FACTS, goal)
+        query(goal)
 
 
 def test_facts_round_trip(tmp_path):

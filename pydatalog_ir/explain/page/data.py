@@ -16,7 +16,7 @@ from pydatalog_ir.explain.paths import Step
 from pydatalog_ir.explain.subjects import definition
 from pydatalog_ir.explain.why import why_slot
 from pydatalog_ir.graphs import closure
-from pydatalog_ir.report.text import marker_changes, no_site_help, runtime_activity, savings, totals
+from pydatalog_ir.report.text import TOTALS, marker_changes, no_site_help, runtime_activity, savings
 from pydatalog_ir.report.wording import argument
 from pydatalog_ir.solving import Problem
 from pydatalog_ir.words import plural
@@ -50,7 +50,7 @@ def page_data(
 
 class _Module:
     def __init__(self, problem: Problem, data: Json) -> None:
-        self.evidence = Evidence(problem, (*_RELATIONS, *totals(problem.options)))
+        self.evidence = Evidence(problem, (*_RELATIONS, *TOTALS))
         self.findings = findings = self.evidence.findings
         self.data = data
         self.debug = findings.names.debug
