@@ -6,7 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from pydatalog_ir import files
+from pydatalog_ir.frontends.archives import has_bitcode
 from pydatalog_ir.launcher import pool
+from pydatalog_ir.launcher.jobs import Job
 from pydatalog_ir.tuning.phrases import accessed, trips
 from tests.judge import builds
 from tests.tools import ANALYZE, TESTS, analyze, plug_in, tool
@@ -189,3 +192,21 @@ def test_a_load_is_named_as_in_the_source(line, at, expression):
 )
 def test_a_loop_has_the_trip_count_that_its_source_gives(line, count):
     assert trips(line, 1) == count
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (["-emit-obj", "-fpass-plugin=ClangEnzyme-19.so"], ["no later Enzyme"]),
+        (["-emit-llvm-bc", "-flto=full", "-fpass-plugin=ClangEnzyme-19.so"], []),
+        (["-emit-llvm-bc", "-flto=full", "-fveclib=libmvec"], ["vector math"]),
+    ],
+)
+def test_the_rules_are_told_what_becomes_of_the_module(flags, words):
+    assert [*Job(["clang", "-cc1", *flags, "-x", "c", "a.c"]).circumstances] == words
+
+
+@pytest.mark.parametrize("magic", files.BITCODE)
+def test_bitcode_is_known_with_and_without_a_wrapper(magic, tmp_path):
+    (tmp_path / "a.o").write_bytes(magic + bytes(20))
+    assert has_bitcode(str(tmp_path / "a.o"))

@@ -56,6 +56,7 @@ def described(source, whole_program):
             lines.append(f"  copy of {debug.symbol(name)}, noalias {sorted(copy.noalias)}")
             marks = {(_line(debug, op), "inactive") for op in copy.inactive}
             marks |= {(_line(debug, op), "nocache") for op in copy.reloadable}
+            marks |= {(_line(debug, op), "taped") for op in copy.taped}
             marks |= {
                 (_line(debug, op), f"{op.name} in {[*own]}, apart from {[*apart]}")
                 for op, (own, apart) in copy.scopes.items()

@@ -56,7 +56,7 @@ class Extractor:
     def continue_from(self, old: Facts, cloned: Collection[str]) -> None:
         """Takes over what earlier rounds have settled about the same sites."""
         self.facts.tuning = old.tuning
-        for relation in ("pattern", "applied", "withheld", "coarsened"):
+        for relation in ("pattern", "applied", "withheld", "coarsened", "build_has"):
             self.facts.relations[relation] = old.relations[relation]
         self.clone(cloned)
 

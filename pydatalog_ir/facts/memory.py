@@ -92,6 +92,8 @@ def _transfer(pointer: int, value: int | None, body: Body, op: Op, number: int) 
     address = _address(body, op, number, pointer)
     for result in op.results:
         _access(body, "load", number, address, result)
+        if "vector data" in op.form.flags and len(nodes := body.nodes(result)) == 1:
+            body.add("flag", nodes[0], "vector data")
     if value is not None:
         _access(body, "update" if op.results else "store", number, address, op.operands[value])
 

@@ -11,7 +11,6 @@ from pydatalog_ir.errors import InputError
 
 _PLAIN_OBJECTS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\x64\x86")
 _NEEDS_LTO = "compile it with clang -flto -g, or give its source file"
-_BITCODE = b"BC\xc0\xde"
 _ARCHIVE, _THIN = b"!<arch>\n", b"!<thin>\n"
 _HEADER = re.compile(rb"(.{16}).{32}(\d+) *`\n", re.DOTALL)
 _TABLES = ("/", "/SYM64/", "//")
@@ -38,8 +37,10 @@ def has_bitcode(file: str) -> bool:
     except OSError:
         return False
     if start in (_ARCHIVE, _THIN):
-        return any(data.startswith(_BITCODE) for _, data in _members(files.content(path), path))
-    return start.startswith(_BITCODE)
+        return any(
+            data.startswith(files.BITCODE) for _, data in _members(files.content(path), path)
+        )
+    return start.startswith(files.BITCODE)
 
 
 def _members(data: bytes, path: Path) -> Iterator[tuple[str, bytes]]:

@@ -22,6 +22,8 @@ _INSTRUMENTS = re.compile(
     r"-f(?:sanitize=|sanitize-coverage|profile-|test-coverage|memory-profile|xray-instrument"
     r"|cuda-is-device|cuda-include|openmp-targets|embed-|split-lto-unit|whole-program-vtables)"
 )
+_GIVES_IR = re.compile(r"-emit-llvm-bc|-ffat-lto-objects|--?(plugin-opt=|lto-)emit-llvm")
+_VECTOR_MATH = re.compile(r"(-fveclib|-vector-library)=(?!none)")
 
 
 class Job(NamedTuple):
@@ -72,6 +74,14 @@ class Job(NamedTuple):
     @property
     def leaves_it_to_the_linker(self) -> bool:
         return any(word.startswith("-flto") for word in self.words) and not self.plug_in
+
+    @property
+    def circumstances(self) -> Iterator[str]:
+        """The words of `build_has`, in rules/clients/tuning/facts.dl."""
+        if self.plug_in and not any(map(_GIVES_IR.fullmatch, self.words)):
+            yield "no later Enzyme"
+        if any(map(_VECTOR_MATH.search, self.words)):
+            yield "vector math"
 
     @property
     def obstacle(self) -> str:

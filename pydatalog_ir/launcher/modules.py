@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum
 from pathlib import Path
 
@@ -10,10 +10,11 @@ from pydatalog_ir.frontends.linking import Program, optimized_source
 from pydatalog_ir.frontends.request import Request
 from pydatalog_ir.llvm import editor
 from pydatalog_ir.llvm.library import Library
+from pydatalog_ir.llvm.source import LlvmSource
 from pydatalog_ir.optimizing import changes_of
 from pydatalog_ir.report.build import WANTED, Findings
 from pydatalog_ir.report.text import warning_lines
-from pydatalog_ir.solving import Options, Problem, settle
+from pydatalog_ir.solving import Options, Outcome, Problem, settle
 from pydatalog_ir.solving.checking import hazard_of_a_second_run
 from pydatalog_ir.tuning.marks import root_copies
 from pydatalog_ir.tuning.report import TunedModule, site_lines
@@ -40,19 +41,28 @@ class Analyzed:
             if whole or warning.diagnostic.code != "unknown-call":
                 yield from warning_lines(warning, findings.names.debug)
 
+    def tune(self, circumstances: Iterable[str]) -> Tuned:
+        """`circumstances` are the words of `build_has`, in rules/clients/tuning/facts.dl."""
+        self._problem.facts.relations["build_has"] = [(word,) for word in circumstances]
+        return Tuned(self._source, self._problem, self._alone)
+
+
+class Tuned:
+    def __init__(self, source: LlvmSource, problem: Problem, alone: Outcome) -> None:
+        self._source, self._problem = source, problem
+        self._module = TunedModule(problem, whole_program=False, alone=alone)
+        tuned = self._module.tuned
+        self._changes = changes_of(problem, tuned.after, root_copies(tuned))
+
     def plan(self) -> Plan:
         """How much of the build may change. A derivative that is wrong must stay as it is."""
-        self._module = TunedModule(self._problem, whole_program=False, alone=self._alone)
-        tuned = self._module.tuned
-        self._changes = changes_of(self._problem, tuned.after, root_copies(tuned))
         taped = any(site.mode == "reverse" for site in self._problem.sites)
-        if tuned.solution["unreliable"] or hazard_of_a_second_run(self._problem):
+        if self._module.tuned.solution["unreliable"] or hazard_of_a_second_run(self._problem):
             return Plan.POOL if taped else Plan.KEEP
         return Plan.TUNE if taped or self._changes else Plan.KEEP
 
-    def tuned(self, debug_info: bool) -> bytes:
+    def bitcode(self, debug_info: bool) -> bytes:
         return editor.bitcode(self._source, self._problem.module, self._changes, debug_info)
 
     def remarks(self) -> Iterator[str]:
-        """What `plan` has found."""
         return site_lines([self._module])

@@ -14,10 +14,15 @@
 /* A weak definition is never inlined, and all objects of a program or a library share it. */
 #define SHARED __attribute__((weak, visibility("hidden"), noinline))
 
+/* The blocks are listed apart from themselves, so that taking one need not wait for its memory. */
+struct shelf {
+  void **blocks;
+  size_t count, room;
+  size_t lent; /* No more blocks of a size are kept than have been asked for. */
+};
 struct pool {
-  void *first[CLASSES];
-  size_t lent[CLASSES]; /* No more blocks of a size are kept than have been asked for. */
-  size_t bytes;
+  struct shelf shelves[CLASSES];
+  size_t bytes; /* This counts the lists too. */
   enum { UNUSED, OPEN, CLOSED } state;
 };
 __attribute__((weak, visibility("hidden"))) __thread struct pool __tape_pool;
@@ -40,33 +45,49 @@ static size_t class_within(size_t size) {
 static void close_pool(void *given) {
   struct pool *pool = given;
   pool->state = CLOSED;
-  for (size_t class = 0; class < CLASSES; class++)
-    for (void *block; (block = pool->first[class]); free(block)) pool->first[class] = *(void **)block;
+  for (struct shelf *shelf = pool->shelves; shelf < pool->shelves + CLASSES; shelf++) {
+    while (shelf->count) free(shelf->blocks[--shelf->count]);
+    free(shelf->blocks);
+    *shelf = (struct shelf){0};
+  }
+}
+
+/* Tells whether the shelf could be given room for more blocks. */
+static __attribute__((noinline)) int extend(struct pool *pool, struct shelf *shelf) {
+  if (pool->state == UNUSED && __cxa_thread_atexit_impl)
+    pool->state = __cxa_thread_atexit_impl(close_pool, pool, &__dso_handle) ? CLOSED : OPEN;
+  size_t more = shelf->room / 2 + 16;
+  if (pool->state != OPEN || more * sizeof(void *) > MOST_BYTES - pool->bytes) return 0;
+  void **blocks = realloc(shelf->blocks, (shelf->room + more) * sizeof(void *));
+  if (!blocks) return 0;
+  shelf->blocks = blocks, shelf->room += more, pool->bytes += more * sizeof(void *);
+  return 1;
 }
 
 SHARED void *__tape_malloc(size_t size) {
   if (size - 1 >= MOST_BYTES) return malloc(size);
   size_t class = class_within(size - 1) + 1;
   struct pool *pool = &__tape_pool;
-  void *block = pool->first[class];
-  pool->lent[class]++;
-  if (!block) return malloc(size_of(class));
-  pool->first[class] = *(void **)block;
-  __builtin_prefetch(pool->first[class], 1);
+  struct shelf *shelf = pool->shelves + class;
+  shelf->lent++;
+  if (!shelf->count) return malloc(size_of(class));
   pool->bytes -= size_of(class);
-  return block;
+  void **next = shelf->blocks + --shelf->count;
+  if (shelf->count >= 8) __builtin_prefetch(next[-8], 1);
+  return *next;
 }
 
 SHARED void __tape_free(void *block) {
+  size_t size = malloc_usable_size(block);
+  if (size > MOST_BYTES) return free(block);
+  size_t class = class_within(size);
   struct pool *pool = &__tape_pool;
-  if (pool->state == UNUSED && __cxa_thread_atexit_impl)
-    pool->state = __cxa_thread_atexit_impl(close_pool, pool, &__dso_handle) ? CLOSED : OPEN;
-  size_t class = class_within(malloc_usable_size(block));
-  if (pool->state != OPEN || size_of(class) > MOST_BYTES - pool->bytes || !pool->lent[class])
+  struct shelf *shelf = pool->shelves + class;
+  if (!shelf->lent || (shelf->count == shelf->room && !extend(pool, shelf)) ||
+      size_of(class) > MOST_BYTES - pool->bytes)
     return free(block);
-  pool->lent[class]--;
-  *(void **)block = pool->first[class];
-  pool->first[class] = block;
+  shelf->lent--;
+  shelf->blocks[shelf->count++] = block;
   pool->bytes += size_of(class);
 }
 

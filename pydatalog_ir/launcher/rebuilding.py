@@ -151,13 +151,14 @@ class _Build:
             if self.switches.verbose:
                 self.say(f"the derivative is not tuned, since {obstacle}")
             return Plan.KEEP, ""
-        plan, tuned = module.plan(), self._fresh()
+        tuned = module.tune(job.circumstances)
+        plan, written = tuned.plan(), self._fresh()
         if self.switches.verbose:
-            sys.stderr.writelines(f"{line}\n" for line in module.remarks())
+            sys.stderr.writelines(f"{line}\n" for line in tuned.remarks())
             self.say(plan.value)
         if plan is Plan.TUNE:
-            Path(tuned).write_bytes(module.tuned(debug))
-        return plan, tuned
+            Path(written).write_bytes(tuned.bitcode(debug))
+        return plan, written
 
     def _pooled(self, file: str) -> str:
         """The module, with no summary for ThinLTO and, on GNU/Linux, with the pool."""

@@ -25,7 +25,9 @@ _TWO = "store add fadd sub fsub mul fmul fdiv urem srem frem shl and or xor fcmp
 _ARITIES = {**dict.fromkeys([*_ONE.split(), "fneg", "freeze"], 1), **dict.fromkeys(_TWO.split(), 2)}
 _PLAIN = {opcode: _ARITIES[name] for opcode, name in OPCODES.items() if name in _ARITIES}
 """The number of operands of the common instructions whose form follows from their type."""
-_PHI, _GETELEMENTPTR, _ALLOCA = map([*OPCODES.values()].index, ("phi", "getelementptr", "alloca"))
+_PHI, _GETELEMENTPTR, _ALLOCA, _LOAD = map(
+    [*OPCODES.values()].index, ("phi", "getelementptr", "alloca", "load")
+)
 
 
 class Bodies:
@@ -97,6 +99,8 @@ class Bodies:
             if arity := _PLAIN.get(opcode):
                 if (form := plain.get((opcode, type))) is None:
                     form = plain[opcode, type] = self._forms.get(OPCODES[opcode], type)
+                if opcode == _LOAD and self._forms.loads_vector_data(instruction):
+                    form = self._forms.get("load", type, flags=("vector data",))
                 operands = [values[operand(instruction, 0)]]
                 if arity == 2:
                     operands.append(values[operand(instruction, 1)])

@@ -7,6 +7,7 @@ from functools import cache
 
 from pydatalog_ir.ir import Op
 from pydatalog_ir.llvm.describing import describe
+from pydatalog_ir.llvm.exponentials import recording_exp
 from pydatalog_ir.llvm.library import FUNCTION, Linkage, counted
 from pydatalog_ir.llvm.native import Native
 from pydatalog_ir.rewriter.change import Copy
@@ -21,6 +22,7 @@ class Copier:
     ) -> None:
         """`handle` gives the function or the instruction of an op, and `fresh` an unused name."""
         self._native, self._api, self._handle, self._fresh = native, native.api, handle, fresh
+        self._recording = cache(lambda exp: recording_exp(native, exp, fresh("exp.taped")))
 
     def write(self, root: Copy) -> int | None:
         """The copy of the site's own function. The address of a block would lead out of a copy."""
@@ -41,6 +43,8 @@ class Copier:
                 native.set_attribute(function, "noinline", False)
                 native.set_attribute(function, "alwaysinline", True)
             self._mark(copy, twins)
+            for op in copy.taped:
+                self._record_result(twins[self._handle(op)])
         return functions[root]
 
     def _redirect(self, call: int, old: int, new: int) -> None:
@@ -50,6 +54,10 @@ class Copier:
             if native.uncast(operand) == old:
                 api.SetOperand(call, position, api.ConstPointerCast(new, api.TypeOf(operand)))
                 return
+
+    def _record_result(self, call: int) -> None:
+        exp = self._api.GetCalledValue(call)
+        self._redirect(call, exp, self._recording(exp))
 
     def _declared(self, original: int) -> int:
         native, api = self._native, self._api

@@ -32,6 +32,8 @@ _OPS = re.compile(
     re.VERBOSE,
 )
 """The intrinsics that MLIR has an op for. Models and users' rules know them by that name."""
+_VECTOR = re.compile(rb"_ZTSNSt(12_Vector_baseI.*17_Vector_impl_data|3__16vectorI[^b].*E)E")
+"""The type that holds a vector's three pointers, in libstdc++ and in libc++."""
 
 
 def intrinsic_op(name: str) -> str | None:
@@ -51,6 +53,7 @@ class Forms:
         self._native, self._api, self._types = native, native.api, types
         self._known: dict[tuple[Any, ...], NativeForm] = {}
         self.integer, self.stepping = cache(self._integer), cache(self._stepping)
+        self._tbaa, self._tags = native.metadata_kind("tbaa"), cache(self._is_vector_data)
         self._has_exact = self._api.has("GetExact")
 
     def get(self, name: str, type: int | None = None, **details: Any) -> NativeForm:
@@ -103,7 +106,7 @@ class Forms:
         native, api = self._native, self._api
         if api.GetMetadata(copy, native.metadata_kind("tbaa.struct")):
             return True
-        tag = api.GetMetadata(copy, native.metadata_kind("tbaa"))
+        tag = api.GetMetadata(copy, self._tbaa)
         accessed = native.members(tag)[1:2] if tag else []
         names = (
             sized(api.GetMDString, each)
@@ -112,6 +115,18 @@ class Forms:
             if each
         )
         return any(name in (b"float", b"double", b"int", b"long") for name in names)
+
+    def loads_vector_data(self, load: int) -> bool:
+        """TBAA says that it reads the pointer with which a `std::vector` starts."""
+        tag = self._api.GetMetadata(load, self._tbaa)
+        return bool(tag) and self._tags(tag)
+
+    def _is_vector_data(self, tag: int) -> bool:
+        record, _, offset, *_ = self._native.members(tag)
+        names = (
+            sized(self._api.GetMDString, each) for each in self._native.members(record) if each
+        )
+        return bool(self._api.IsNull(offset)) and any(map(_VECTOR.fullmatch, names))
 
     def is_exact(self, instruction: int) -> bool:
         api = self._api

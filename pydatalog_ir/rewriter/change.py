@@ -23,6 +23,8 @@ class Copy:
     """Positions of parameters."""
     inactive: set[Op] = field(default_factory=set)
     reloadable: set[Op] = field(default_factory=set)
+    taped: set[Op] = field(default_factory=set)
+    """The calls of `exp` whose results are to be recorded."""
     scopes: dict[Op, Scopes] = field(default_factory=dict)
     calls: dict[Op, Copy] = field(default_factory=dict)
     """The calls that go to other copies."""

@@ -113,7 +113,7 @@ class Items:
             [item for item in by_line.values() if item.kind == kind]
             for kind in ("recorded", "inactive", "reloaded")
         )
-        gains = [*self._slots(), *self._copies(), *inactive, *reloaded]
+        gains = [*self._slots(), *self._copies(), *inactive, *reloaded, *self._taped()]
         return [*recorded[:MOST_LISTED], *gains, *recorded[MOST_LISTED:]]
 
     def _has_line(self, op: Op) -> bool:
@@ -197,6 +197,15 @@ class Items:
             headline = "nothing overwrites what this load reads, so it need not be recorded"
             answer = Answer(headline, self._load(op, "primal"), proves=self._goal("reloadable", op))
             yield Found("reloaded", self.ops[op], answer, self._depth(op))
+
+    def _taped(self) -> Iterator[Found]:
+        marked = {op for copy in copies_for(self.tuned, self.number).values() for op in copy.taped}
+        for (op,) in self.tuned.rows("taped_result", self.number):
+            if self.ops[op] in marked:
+                headline = "the result of this exp is recorded, so it is not computed twice"
+                steps = [Step("site", self.site.op), Step("call", self.ops[op])]
+                answer = Answer(headline, steps, proves=self._goal("taped_result", op))
+                yield Found("taped", self.ops[op], answer, self._depth(op))
 
     def _recorded(self) -> Iterator[Found]:
         perhaps, advice = self._grouped("perhaps_aliased"), self._grouped("restrict_advice")

@@ -15,9 +15,10 @@ MARKS = (
     "reloadable",
     "sole_pointer",
     "in_scope",
-    "overlapping",
+    "overlapping_ever",
     "redirectable",
     "unrolled",
+    "taped_result",
 )
 LEVELS = 3
 """Of a recursion that is unrolled, so many share one function."""
@@ -52,6 +53,8 @@ def copies_for(tuned: Tuned, site: int) -> dict[str, Copy]:
     unrolled = [name for (name,) in tuned.rows("unrolled", site) if facts.module.inlines_copies]
     for function in unrolled:
         copy(function)
+    for (op,) in tuned.rows("taped_result", site) if facts.module.inlines_copies else ():
+        copy(homes[op]).taped.add(facts.ops[op])
     calls = defaultdict(list)
     for op, callee in tuned.rows("redirectable", site):
         calls[callee].append(op)
@@ -76,7 +79,7 @@ def _scopes(tuned: Tuned, site: int) -> dict[str, dict[Op, Scopes]]:
     for op, scope in tuned.rows("in_scope", site):
         accesses[tuned.homes[op]][op].add(scope)
     overlapping = defaultdict(set)
-    for a, b in tuned.rows("overlapping", site):
+    for a, b in tuned.rows("overlapping_ever", site):
         overlapping[a].add(b)
     found = {}
     for function, touched in accesses.items():

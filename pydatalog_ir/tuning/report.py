@@ -19,7 +19,8 @@ from pydatalog_ir.tuning.solving import Tuned
 from pydatalog_ir.tuning.withdrawal import withdraw_hazards
 from pydatalog_ir.words import plural
 
-_LOADS = ("recorded", "inactive", "reloaded")
+_QUOTED = ("recorded", "inactive", "reloaded", "taped")
+"""The kinds of item that are about one instruction."""
 
 
 class TunedModule:
@@ -99,17 +100,17 @@ def site_lines(modules: Sequence[TunedModule]) -> Iterator[str]:
         helped: set[str] = set()
         for found in module.found[own]:
             seen[found.kind] += 1
-            if found.kind in _LOADS and seen[found.kind] > MOST_LISTED:
+            if found.kind in _QUOTED and seen[found.kind] > MOST_LISTED:
                 next(numbers)
                 continue
             yield f"{next(numbers):4}. {found.kind}: {found.answer.headline}"
-            if found.kind in _LOADS:
+            if found.kind in _QUOTED:
                 quote = debug.quote(found.op)
                 yield f"      {quote.file}:{quote.line} | {quote.text}"
             if found.help and found.help not in helped:
                 helped.add(found.help)
                 yield f"      help: {found.help}"
-        for kind in _LOADS:
+        for kind in _QUOTED:
             if seen[kind] > MOST_LISTED:
                 yield f"  note: --json lists {seen[kind] - MOST_LISTED} more of the kind {kind}"
         yield from (f"  note: {note}" for note in module.sites[own].notes)

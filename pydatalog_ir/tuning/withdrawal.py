@@ -36,7 +36,7 @@ def _likeliest_cause(tuned: Tuned, number: int, change: Change, found: list[Haza
     dropped = {slot for (slot,) in tuned.rows("dropped", number)}
     if any(hazard.subject in dropped for hazard in found):
         return "reduction"
-    if any(copy.inlined for copy in family):
+    if any(copy.inlined or copy.taped for copy in family):
         return "inlining"
     if any(copy.noalias for copy in family):
         return "noalias"

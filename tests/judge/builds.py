@@ -28,6 +28,7 @@ MARKS = {
     "inactive load": "inactive: ",
     "reloaded load": "reloaded: ",
     "unrolled": "unrolled: ",
+    "taped exp": "taped: ",
     "withdrawn": "it gets no ",
 }
 """How the report shows each kind of mark."""

@@ -31,6 +31,8 @@ LOOPS = (
     "EACH y[i] = x[i] * x[i] - i;",
     "{ double *a = u, *b = y; EACH a[i] = x[i]; for (int step = 1; step < n; step++) {"
     " EACH b[i] = a[i] * a[n - 1 - i]; double *t = a; a = b; b = t; } }",
+    "{ double s = 0; EACH s += exp(x[i] - w[0]); y[0] += log(s); }",
+    "EACH { u[i] = exp(u[n - 1 - i] * 0.1 - x[i] * v[i]); y[i] += u[i] * u[i]; }",
     "EACH y[i] += counted(v[i]) * x[i];",
     "EACH y[i] += stair(v[i]) * w[i];",
 )
