@@ -40,6 +40,14 @@ _JULIA = {
         "the call of {} is dispatched at run time",
         "make the types of its arguments inferable: @code_warntype shows which are not",
     ),
+    "mixed": (
+        "a call that is dispatched at run time gets a {}, which has mixed internal activity",
+        "wrap that value in a Ref, so that all its floats are mutable, or make the call inferable",
+    ),
+    "captured": (
+        "{} captures a float by value, and in reverse mode Enzyme gives that no gradient",
+        "put the number in a Ref or an array before the task is made",
+    ),
     "untyped": (
         "{} cannot be followed on what it is given here",
         "if @code_warntype shows an abstract type on this line, make it concrete",

@@ -16,6 +16,32 @@ function total(x, cutoff)
     end
     sum(parts)
 end
+function in_tasks(x, gate)
+    first = Threads.@spawn gate[1] > 0 ? x[1]^2 : 0.0
+    second = Threads.@spawn x[2]
+    fetch(first)::Float64 + fetch(second)::Float64
+end
+function synced!(y, x, limit)
+    @sync for i in eachindex(x)
+        Threads.@spawn y[i] = x[i]^2
+    end
+    limit > 0 || (y[1] = 0.0)
+    nothing
+end
+function later(x, late)
+    cell, out = Ref(0.0), Ref(0.0)
+    task = @task out[] = cell[] * x[1]
+    cell[] = late
+    wait(schedule(task))
+    out[]
+end
+by_value(x) = fetch(Threads.@spawn x^2)::Float64
+unstable(x, gate) = gate > 0 ? x : nothing
+product(pair) = pair[1][1] * pair[2][1]
+hidden_pair(x, c) = product((Base.inferencebarrier(c), x))::Float64
+@noinline opened(box) = box[][1]
+mixed(x) = Base.inferencebarrier(first)((x, [x]))::Float64
+wrapped(x) = Base.inferencebarrier(opened)(Ref((x, [x])))::Float64
 x, m = [1.0, 2.0], Model(2, [1.0])
 
 for step in 1:10^9
@@ -31,3 +57,11 @@ autodiff(Reverse, weighed, Duplicated(m, Model(0, m.weights)))  # reverse dup ba
 autodiff(Reverse, pick, Duplicated(x, zeros(2)), Const(ones(2)))  # reverse dup const mixed-activity
 autodiff(EnzymeCore.ReverseMode{true}(), pick, Duplicated(x, zeros(2)), Const(ones(2)))  # reverse dup const
 jacobian(Forward, total, x, 3.0; chunk=Val(1))  # forward dup const
+gradient(Reverse, in_tasks, x, [1.0])  # reverse dup dup
+autodiff(Reverse, synced!, Const, Duplicated(zeros(2), ones(2)), Duplicated(x, zeros(2)), Active(1.0))  # reverse dup dup const
+gradient(Reverse, later, x, 2.0)  # reverse dup active
+gradient(Reverse, by_value, 2.0)  # reverse active unknown-call
+gradient(Reverse, unstable, 2.0, 1.0)  # reverse active const
+autodiff(Reverse, hidden_pair, Active, Duplicated(x, zeros(2)), Const(ones(2)))  # reverse dup const mixed-activity
+gradient(Reverse, mixed, 2.0)  # reverse active unknown-call
+gradient(Reverse, wrapped, 2.0)  # reverse active

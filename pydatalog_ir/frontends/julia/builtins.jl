@@ -71,7 +71,10 @@ const QUERIES = (
 
 "`known` has each argument that is a constant, and `nothing` for the others."
 function builtin(w, f, values, known, T)
-    f === tuple && return construct(w, values, T)
+    if f === tuple
+        own = Tuple{(value.type for value in values)...}
+        return construct(w, values, !exact(T) && isconcretetype(own) && own <: T ? own : T)
+    end
     f === getfield && return get_field(w, values[1], known[2], T)
     f === Core.ifelse && return choose(w, values[2:3], T, values[1])
     f === typeassert && return values[1]

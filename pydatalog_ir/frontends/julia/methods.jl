@@ -100,15 +100,28 @@ end
 
 instance_of(x) = x isa Core.CodeInstance ? CC.get_ci_mi(x) : x
 
-const COUNTING_THREADS = (:threadpoolsize, :_nthreads_in_pool, :nthreads, :maxthreadid)
+"The method that a call of `values[1]` on the other values runs, if their types tell."
+function resolved(values)
+    all(value -> isconcretetype(value.type) || Base.isType(value.type), values) || return nothing
+    types = Tuple{(value.type for value in values)...}
+    match, _ = CC.findsup(types, CC.method_table(CC.NativeInterpreter()))
+    match === nothing || !Base.isdispatchtuple(types) ? nothing : CC.specialize_method(match)
+end
 
-"Enzyme differentiates `@threads` itself. The second call stands for all the other threads."
-function threads(w, body)
-    match, _ = CC.findsup(Tuple{body.type,Int}, CC.method_table(CC.NativeInterpreter()))
-    for _ in 1:2
-        invoke_method(w, CC.specialize_method(match), Value[body, nothing_of(Int)], Nothing)
+"A value of `T` has immutable floats, and also leads to mutable ones."
+is_mixed(T) = "f64" in kinds(T) && any(S -> kind(S) == PTR && has_floats(S), shape(T))
+
+"A call that Julia dispatches at run time. The values may have narrower types than it inferred."
+function dispatched(w, values, T)
+    F = values[1].type
+    name = F <: Function && Base.issingletontype(F) ? nameof(F.instance) : "a function"
+    mixed = findfirst(value -> is_mixed(value.type), values)
+    if w.output.reverse && mixed !== nothing
+        return unknown(w, "mixed", values[mixed].type, values, T)
     end
-    nothing_of(Nothing)
+    instance = resolved(values)
+    (instance === nothing || F <: Core.Builtin) && return unknown(w, "dispatch", name, values, T)
+    invoke_method(w, instance, values, T)
 end
 
 function invoke_method(w, instance, values, T)
@@ -117,8 +130,7 @@ function invoke_method(w, instance, values, T)
         return unknown(w, "rule", definition.name, values, T)
     end
     is_math(definition, values, T) && return op(w, "compute", values, T)
-    definition.module === Base.Threads && definition.name === :threading_run && return threads(w, values[2])
-    definition.module === Base.Threads && definition.name in COUNTING_THREADS && return nothing_of(T)
+    (scheduled = scheduler(w, definition, values, T)) === nothing || return scheduled
     known = haskey(w.output.methods, instance)
     method = callee(w.output, instance)
     method === nothing && return unknown(w, "dispatch", definition.name, values, T)
@@ -162,12 +174,13 @@ function expression(body, e, T)
         f isa Core.IntrinsicFunction && return intrinsic(w, string(nameof(f)), of(given[2:end]), T)
         constants = Any[known(body, x) for x in given[2:end]]
         f isa Core.Builtin && return builtin(w, f, of(given[2:end]), constants, T)
-        return unknown(w, "dispatch", f isa Function ? nameof(f) : "a function", of(given), T)
+        return dispatched(w, of(given), T)
     end
     e.head === :new && return construct(w, of(e.args[2:end]), T)
     if e.head === :foreigncall
         name, given = foreign_name(body, e.args[1]), of(e.args[6:5+length(e.args[3])])
         name === nothing && return unknown(w, "dispatch", "a C function", given, T)
+        name == "jl_new_task" && return new_task(w, given[1])
         passed = Value[S === Any || isempty(v.leaves) ? as(w, v, Any) : v for (v, S) in zip(given, e.args[3])]
         return foreign(w, name, passed, T)
     end
@@ -214,7 +227,7 @@ function write_blocks(finish, w, method, arguments)
             control = s isa Union{Core.GotoNode,Core.GotoIfNot,Core.ReturnNode,Core.EnterNode}
             (control || s isa Core.UpsilonNode) && continue
             value = s isa Expr ? expression(body, s, T) : value_of(body, s isa Core.PiNode ? s.val : s)
-            body.values[index] = as(w, value, T)
+            body.values[index] = narrowest(w, value, T)
         end
         last = terminator(code, block)
         targets = unique(filter(in(method.blocks), code.cfg.blocks[block].succs))

@@ -71,30 +71,30 @@ function slot_names(definition, name, count)
     [isempty(own) || startswith(own, '#') ? "_" : own for own in names]
 end
 
-new_output() = Output(IOBuffer(), IdDict(), [], Dict(), IdDict(), ruled_functions())
+new_output(reverse) = Output(IOBuffer(), IdDict(), [], Dict(), IdDict(), ruled_functions(), reverse)
 
 "A line that frontends/julia/__init__.py reads. Its fields are apart by tabs."
 note(output, fields...) = println(output.text, "// ", join(replace.(string.(fields), r"\s" => " "), "\t"))
 
 function module_for(f, name, T, file)
-    output = new_output()
+    output = new_output(true)
     write_root(output; f, name, T, file)
     take!(output.text)
 end
 
 function module_for(sites)
-    output = new_output()
+    output = new_output(any(site -> site.mode == "reverse", sites))
     for site in sites
         name = site.f isa Function && !startswith(string(nameof(site.f)), '#') ? string(nameof(site.f)) : "f"
-        first = write_root(output; site.f, name, T=site.types, site.file)
+        first = write_root(output; site.f, name, T=site.types, site.file, active=site.result == "Active")
         note(output, "site", site.mode, site.runtime_activity, site.file, site.line, site.result,
             join(site.annotations[first:end], ","), join(site.shadows[first:end], ","))
     end
     take!(output.text)
 end
 
-"Gives 1 if the function itself is a slot, and else 2."
-function write_root(output; f, name, T, file)
+"Gives 1 if the function itself is a slot, and else 2. `active` says that the result is `Active`."
+function write_root(output; f, name, T, file, active=false)
     instance, F = instance_for(f, name, T, file)
     definition = instance.def
     root = symbol(output, name)
@@ -115,8 +115,12 @@ function write_root(output; f, name, T, file)
     end
     # A result with no floats is const whatever it is, and so stands as a number.
     R = has_floats(method.result) || leafless(method.result) ? method.result : Int
+    # An Active result whose type is not inferred is a box. One float stands for all that is in it.
+    opened = active && !exact(R)
+    R = opened ? Float64 : R
     function finish(value)
         leafless(R) && return write_return(w, (), ())
+        value = opened ? load(w, anywhere(w, only(value.leaves)), R) : value
         write_return(w, [pack(w, R === Int ? nothing_of(R) : value)], [packed(R)])
     end
     if (rule = inlined_rule(output.ruled, instance)) !== nothing

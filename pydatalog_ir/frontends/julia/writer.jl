@@ -8,6 +8,7 @@ struct Output
     symbols::Dict{Any,String}
     constants::IdDict{Any,String}
     ruled::Vector{Any}  # The types of the functions that have a custom rule.
+    reverse::Bool  # Some site may be in reverse mode.
 end
 
 "One function so far."
@@ -112,9 +113,14 @@ function as(w, value, T)
     Value(T, [box])
 end
 
+"As `as`, but a value keeps its own type if that is concrete and `T` is not."
+narrowest(w, value, T) =
+    !exact(T) && isconcretetype(value.type) && value.type <: T ? value : as(w, value, T)
+
 "Any one of `values`, as a `T`."
 function choose(w, values, T, test=nothing)
     isempty(values) && return nothing_of(T)
+    length(values) == 1 && return narrowest(w, only(values), T)
     foldl(Value[as(w, value, T) for value in values]) do a, b
         by = only((test === nothing ? nothing_of(Bool) : as(w, test, Bool)).leaves)
         Value(T, String[
