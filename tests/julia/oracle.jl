@@ -3,7 +3,7 @@
 # For each case of functions.jl, writes its module and a line: its name, and for each slot whether a
 # small change to that argument moves an output, or the function writes to it.
 
-include("../../pydatalog_ir/frontends/julia/main.jl")
+include("../../pydatalog_ir/frontends/julia/Lowering.jl")
 
 floats(x::AbstractFloat) = Float64[x]
 floats(x::Union{Integer,Symbol,String,Nothing,Type}) = Float64[]

@@ -3,7 +3,7 @@ module PydatalogIR
 
 export @activity
 
-include("../../../pydatalog_ir/frontends/julia/main.jl")
+include("../../../pydatalog_ir/frontends/julia/Lowering.jl")
 
 """
     @activity autodiff(Reverse, f, Duplicated(x, dx), Const(p))

@@ -1,4 +1,4 @@
-"""Runs a Julia file, and has `main.jl` write the functions that it differentiates as MLIR."""
+"""Runs a Julia file, and has `Lowering.jl` write the functions that it differentiates as MLIR."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def lowered(request: Request) -> Source:
     options = [f"--project={project}" for project in projects][:1]
     with TemporaryDirectory() as folder:
         out, script = Path(folder, "module.mlir"), Path(__file__).with_name("main.jl")
-        # Optimizing the translator would take longer than running it.
+        # The script runs once, so optimizing it would cost more than it saves.
         options += ["--startup-file=no", "-O0", *request.flags, str(script)]
         command = ["julia", *options, str(real(file)), str(out), *named]
         done = programs.run(command, file)

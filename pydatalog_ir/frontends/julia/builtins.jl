@@ -5,7 +5,7 @@ unknown(w, why, name, values, T) = external(w, "$why: $name", values, T)
 element_size(T) = 8 * max(1, length(shape(eltype(T))))
 
 "The fields of `T` that `which`, a number, a name or `nothing`, may be."
-fields(T, which) = filter(i -> which in (nothing, i, fieldname(T, i)), 1:fieldcount(T))
+fields(T, which) = findall(Bool[which in (nothing, i, fieldname(T, i)) for i in 1:fieldcount(T)])
 
 function field(w, object, i)
     T = object.type
@@ -63,11 +63,11 @@ function get_global(w, ref)
     defined ? constant(w, getglobal(ref.mod, ref.name), ref.name) : load(w, variable(w, ref)...)
 end
 
-const QUERIES = (
+const QUERIES = Any[
     isa, typeof, isdefined, nfields, fieldtype, <:, applicable, Core.sizeof, Core.apply_type,
     Core.isdefinedglobal, Core.memoryrefoffset, Core.memoryref_isassigned, Core.donotdelete,
     Core.get_binding_type, Core._typevar,
-)
+]
 
 "`known` has each argument that is a constant, and `nothing` for the others."
 function builtin(w, f, values, known, T)

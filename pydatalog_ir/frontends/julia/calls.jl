@@ -79,7 +79,7 @@ function asked(entry, file, line, mode, given...)
         result, rest = annotation(rest[1]), rest[2:end]
     end
     own = annotation(typeof(f))
-    annotations = String[isempty(own) ? "Const" : own; [guessed(x, forward) for x in rest]]
+    annotations = String[isempty(own) ? "Const" : own; String[guessed(x, forward) for x in rest]]
     if explicit && (bare = findfirst(x -> isempty(annotation(typeof(x))), rest)) !== nothing
         help = "wrap it in Const, Active or Duplicated"
         throw(Fault(file, line, help, "argument $bare of this call has no annotation"))

@@ -30,13 +30,13 @@ function alternatives(T)
 end
 
 "The types of the fields as they are stored. An immutable struct that may hold itself is boxed."
-stored(T) = Any[
-    isconcretetype(F) && !ismutabletype(F) && !Base.allocatedinline(F) ? Any : F
-    for F in fieldtypes(T)
-]
+stored(T) = Any[stored_as(fieldtype(T, i)) for i in 1:fieldcount(T)]
+stored_as(F) = isconcretetype(F) && !ismutabletype(F) && !Base.allocatedinline(F) ? Any : F
 
 "The type of each leaf of `T`."
-shape(T) = get!(SHAPES, T) do
+shape(T) = haskey(SHAPES, T) ? SHAPES[T] : SHAPES[T] = leaf_types(T)
+
+function leaf_types(T)
     leafless(T) && return Any[]
     (boxed(T) || isprimitivetype(T) || T <: GenericMemoryRef) && return Any[T]
     leaves = Any[leaf for F in stored(T) for leaf in shape(F)]
@@ -66,5 +66,5 @@ function has_floats(T, seen=Base.IdSet{Any}())
     T isa Union && return has_floats(T.a, seen) || has_floats(T.b, seen)
     (!exact(T) || T <: Union{AbstractFloat,Ptr{Nothing}}) && return true
     T <: Union{Ptr,GenericMemory,GenericMemoryRef} && return has_floats(eltype(T), seen)
-    any(F -> has_floats(F, seen), fieldtypes(T))
+    any(F -> has_floats(F, seen), Any[fieldtype(T, i) for i in 1:fieldcount(T)])
 end
