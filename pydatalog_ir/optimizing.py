@@ -38,6 +38,6 @@ def changes_of(problem: Problem, after: Sequence[Site], copies: Mapping[int, Cop
     changes = {
         old.op: Change(old, new, copies.get(number))
         for number, (old, new) in pairs
-        if old != new or number in copies
+        if old.kind != "function" and (old != new or number in copies)
     }
     return [*changes.values()]

@@ -133,3 +133,21 @@ def test_a_used_derivative_with_no_zero_stays():
     text = dropping_a_used_gradient("tensor<?xf64>")
     assert optimize(text) == text
     assert [warning.code for warning in analyze(text).warnings] == ["zero-derivative"]
+
+
+@pytest.mark.parametrize(("mark", "mode"), [("active", "reverse"), ("dup", "forward")])
+def test_a_jacobian_gets_verdicts_and_is_left_as_it_is(mark, mode):
+    marked = f"#enzyme<activity enzyme_{mark}>"
+    text = f"""func.func private @f(%x: f64, %y: f64) -> f64 {{
+      %steps = math.floor %y : f64
+      %r = arith.mulf %x, %steps : f64
+      return %r : f64
+    }}
+    func.func @g(%x: f64) -> tensor<1x2xf64> {{
+      %j = enzyme.jacobian @f(%x, %x) {{activity = [{marked}, {marked}],
+        ret_activity = [{marked}]}} : (f64, f64) -> tensor<1x2xf64>
+      return %j : tensor<1x2xf64>
+    }}"""
+    (site,) = analyze(text).sites
+    assert (site.mode, [slot.after for slot in site.args]) == (mode, [mark, "const"])
+    assert optimize(text) == text

@@ -223,6 +223,19 @@ for stage in (jax.jit(ruled).lower, jax.jit(ruled).trace):
     assert said == "params['floor']=const params['w1']=active x=active\n" + "p['c']\n" * 2
 
 
+def test_rewritten_stablehlo_gives_the_same_numbers_through_xla():
+    if not batches.enzyme_python():
+        pytest.skip("enzyme-ad, which brings JAX, is not installed")
+    paths = [Path(pydatalog_ir.__file__).parents[1], *filter(None, sys.path)]
+    command = [batches.enzyme_python(), batches.HERE / "xla_run.py", *paths]
+    said = subprocess.check_output(command, env=os.environ | {"JAX_PLATFORMS": "cpu"})
+    runs = json.loads(said)
+    assert len(runs) == 20
+    for name, (demotions, before, after) in runs.items():
+        assert demotions and any(before[4:]), name
+        assert after == pytest.approx(before, rel=1e-12), name
+
+
 def test_an_op_with_no_line_is_shown_at_a_neighbours(tmp_path):
     tool("clang")
     (tmp_path / "heat.c").write_text("""void heat(double *u, double *v, int n) {
@@ -251,6 +264,8 @@ pub fn spread(x: &[f64], scratch: &mut [f64]) -> f64 {
 }
 #[autodiff_forward(d_gated, Dual, Dual, Dual)] // "}"
 fn gated(x: f64, gate: [f64; 1]) -> f64 { if gate[0] > 0.0 { x } else { 0.0 } }
+#[autodiff_forward(d_other, Dual, Dual, Dual)]
+fn other(x: f64, y: f64) -> f64 { x * y }
 
 pub fn main() { let (y, dy) = d_gated(1.0, 1.0, [1.0], [0.0]); println!("{y} {dy}"); }
 """)
@@ -258,4 +273,33 @@ pub fn main() { let (y, dy) = d_gated(1.0, 1.0, [1.0], [0.0]); println!("{y} {dy
     assert "help: mark gate Const in the attribute, not Dual" in said
     assert "scratch is const by the attribute on model.rs:5" in said
     assert "help: mark scratch Duplicated" in said
-    assert [site.mode for site in pydatalog_ir.analyze(path).sites] == ["reverse", "forward"]
+    modes = [site.mode for site in pydatalog_ir.analyze(path).sites]
+    assert modes == ["reverse", "forward", "forward"]
+
+
+def test_rusts_attributes_are_sites_under_cargo(tmp_path):
+    tool("cargo")
+    files = {
+        "Cargo.toml": '[package]\nname = "fit"\nversion = "0.1.0"\nedition = "2021"\n'
+        '[profile.release]\nlto = "fat"',
+        ".cargo/config.toml": '[build]\nrustflags = ["-Z", "autodiff=Enable"]',
+        "src/main.rs": """#![feature(autodiff)]
+            #![deny(warnings)]
+            mod model;
+            use model::steps::d_loss;
+            fn loss() {}
+            fn main() { loss(); println!("{:?}", d_loss(1.0, 2.0, 1.0)); }""",
+        "src/model/mod.rs": "pub mod steps;",
+        "src/model/steps.rs": """use std::autodiff::autodiff_reverse;
+            #[autodiff_reverse(d_loss, Active, Active, Active)]
+            #[inline(never)]
+            pub fn loss(x: f64, gate: f64) -> f64 { if gate > 0.0 { x * x } else { 0.0 } }""",
+        "examples/unbuilt.rs": "#[autodiff_forward(d, Dual, Dual)] fn f(x: f64) -> f64 { x }",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    said = analyze("Cargo.toml", "--", "--offline", cwd=tmp_path)
+    assert "src/model/steps.rs:4: reverse mode, fit::model::steps::loss" in said.stdout, said.stderr
+    assert "help: mark gate Const in the attribute, not Active" in said.stdout
+    assert {name: (tmp_path / name).read_text() for name in files} == files

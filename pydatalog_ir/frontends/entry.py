@@ -21,6 +21,10 @@ class Entry:
         assert request.function is not None
         self._native, api = native, native.api
         functions = {native.name(function): function for function in native.functions()}
+        if request.line:
+            scopes = {name: api.GetSubprogram(function) for name, function in functions.items()}
+            lines = {name: api.DISubprogramGetLine(at) for name, at in scopes.items() if at}
+            functions = {name: functions[name] for name in lines if lines[name] == request.line}
         bodies = {name: not api.IsDeclaration(function) for name, function in functions.items()}
         self.symbol = choose(request.function, bodies, request.error)
         if not bodies[self.symbol]:

@@ -14,7 +14,7 @@ from pydatalog_ir.frontends.compiling import compile_all, toolchain_for
 from pydatalog_ir.frontends.entry import Entry
 from pydatalog_ir.frontends.request import COMPILED, Request, project_file
 from pydatalog_ir.frontends.rust import build_with_cargo
-from pydatalog_ir.frontends.rust_sites import stripped
+from pydatalog_ir.frontends.rust_sites import Attribute, stripped
 from pydatalog_ir.frontends.units import Unit, configurations
 from pydatalog_ir.ir import Source
 from pydatalog_ir.ir.source import Focus
@@ -24,6 +24,7 @@ from pydatalog_ir.llvm.native import Native, RefusedError
 from pydatalog_ir.llvm.optimizer import optimize
 from pydatalog_ir.llvm.source import LlvmSource
 from pydatalog_ir.llvm.view import View, view_of
+from pydatalog_ir.paths import real
 from pydatalog_ir.timing import phase
 
 
@@ -44,25 +45,22 @@ def linked(request: Request) -> Source:
         raise request.error("this lists no C, C++, Fortran or Rust file")
     common = [module for _, module in given]
     toolchain = toolchain_for(request, units, common, rust=bool(manifests))
+    files_in_rust = [real(unit.path) for unit in units if unit.compiler == "rustc"]
+    sites = [*chain(*stripped(files_in_rust).sites.values())]
     with TemporaryDirectory() as name:
         own = {
             u: path.read_bytes() for u, path in compile_all(units, toolchain, Path(name)).items()
         }
         for number, manifest in enumerate(manifests):
             crates = build_with_cargo(manifest, request.flags, Path(name, f"cargo{number}"))
-            common += [crate.read_bytes() for crate in crates]
+            common += crates.modules
+            sites += crates.sites
     programs = [
         Program([*map(own.__getitem__, way), *common], _level(way, bool(manifests))) for way in ways
     ]
     try:
-        files_in_rust = [
-            u.path for u in units if u.compiler == "rustc" and request.function is None
-        ]
-        sites = [site for each in filter(None, map(stripped, files_in_rust)) for site in each.sites]
-        names = [name for name, _ in sites]
-        source = optimized_source(programs, toolchain.library(request.name), request, names)
-        source.asked = [asked for _, asked in sites]
-        return source
+        sites = sites if request.function is None else []
+        return optimized_source(programs, toolchain.library(request.name), request, sites)
     except RefusedError as refusal:
         for path, module in given:  # If one of these is to blame, its error has a place.
             files.read(module, str(path), Focus(), request.llvm or str(toolchain.version))
@@ -72,16 +70,16 @@ def linked(request: Request) -> Source:
 
 @phase("linking and optimizing with LLVM")
 def optimized_source(
-    programs: Sequence[Program], api: Library, request: Request, names: Sequence[str] = ()
+    programs: Sequence[Program], api: Library, request: Request, sites: Sequence[Attribute] = ()
 ) -> LlvmSource:
-    """`names` are those of more functions that are differentiated, though no call says so."""
-    requests = [request._replace(function=n) for n in (request.function, *names) if n is not None]
+    requests = [request] * (request.function is not None)
+    requests += [request._replace(function=site.function, line=site.line) for site in sites]
     text, view, roots, raw = guarded(
         lambda: _built(api, programs, requests, request.callers), request.name
     )
     source = LlvmSource(text, request.name, api, view)
     source.language, source.roots, source.configurations = "compiled", roots, len(programs)
-    source.level, source.raw = programs[0].level, raw
+    source.level, source.raw, source.asked = programs[0].level, raw, [site.asked for site in sites]
     return source
 
 

@@ -31,6 +31,8 @@ class Request(NamedTuple):
     """The code around the sites is needed too."""
     llvm: str | None = None
     mode: str = "reverse"
+    line: int = 0
+    """Where `function` is defined, if that is known."""
 
     @property
     def name(self) -> str:

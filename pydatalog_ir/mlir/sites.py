@@ -14,7 +14,7 @@ from pydatalog_ir.mlir.attributes import TextOp, text_op
 from pydatalog_ir.mlir.forms import ParsedForm
 from pydatalog_ir.mlir.results import trailing_types
 from pydatalog_ir.mlir.signatures import function_type
-from pydatalog_ir.sites.model import MODES, Role, Site, make_slots
+from pydatalog_ir.sites.model import MODES, Mode, Role, Site, make_slots
 from pydatalog_ir.words import excerpt, plural
 
 ACTIVITY = re.compile(r"\benzyme_(\w+)")
@@ -30,10 +30,22 @@ def op_sites(module: Module) -> list[Site]:
     """Every site op, in file order."""
     sites = []
     for op in module.enzyme_ops:
-        if op.name in MODES:
-            with module.blaming(op):
+        with module.blaming(op):
+            if op.name in MODES:
                 sites.append(_site(text_op(op), module))
+            elif op.name == "enzyme.jacobian":
+                sites.append(_jacobian(text_op(op), module))
     return sites
+
+
+def _jacobian(op: TextOp, module: Module) -> Site:
+    """Enzyme does not fix how this op's operands and results follow from its activities.
+
+    So it stands as a request for its function, which gets verdicts and is never rewritten.
+    """
+    marks = _activities(op, "activity") + _activities(op, "ret_activity")
+    reverse = any(mark.startswith("active") for mark in marks)
+    return _declared(op, module, "reverse" if reverse else "forward")._replace(kind="function")
 
 
 def _check_syntax(form: ParsedForm) -> None:
@@ -53,6 +65,12 @@ def _check_syntax(form: ParsedForm) -> None:
 
 def _site(op: TextOp, module: Module) -> Site:
     _check_syntax(op.form.prototype)
+    site = _declared(op, module, MODES[op.name])
+    _check_values(site)
+    return site
+
+
+def _declared(op: TextOp, module: Module, mode: Mode) -> Site:
     if op.name.endswith("_region"):
         callee: Op = op
         owner = "the region"
@@ -61,16 +79,13 @@ def _site(op: TextOp, module: Module) -> Site:
         callee = _callee(op, module)
         owner = f"@{excerpt(callee.form.defines or '')}"
         arguments, results, *_ = signature(callee, module)
-    mode = MODES[op.name]
-    site = Site(
+    return Site(
         op,
         callee,
         mode,
         make_slots("activity", _activities(op, "activity"), arguments, mode, owner),
         make_slots("ret_activity", _activities(op, "ret_activity"), results, mode, owner),
     )
-    _check_values(site)
-    return site
 
 
 def _callee(op: TextOp, module: Module) -> Op:

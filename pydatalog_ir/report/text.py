@@ -97,6 +97,8 @@ def marker_changes(site: Site, report: SiteReport) -> Iterator[str]:
     for verdict in report.args if site.rust else ():
         if verdict.before != verdict.after:
             yield f"mark {verdict.name} Const in the attribute, not {mark(site, verdict.before)}"
+    if site.op.name == "enzyme.jacobian" and any(v.before != v.after for v in report.args):
+        yield "the columns of what can be const are zero; opt leaves enzyme.jacobian to you"
     if not (call := site.call):
         return
     changed = {n for n, verdict in enumerate(report.args) if verdict.before != verdict.after}

@@ -58,7 +58,7 @@ class Names:
             return "by the attribute on {}:{}".format(*site.rust.place)
         if site.julia and site.julia.place:
             return "at the call on {}:{}".format(*site.julia.place)
-        if site.kind == "function":
+        if site.kind == "function" and site.op is site.callee:
             return "by --activity" if self.problem.options.activity else "by --function"
         return f"at the {'call' if site.kind == 'call' else 'site'} on {self.line(site.op)}"
 

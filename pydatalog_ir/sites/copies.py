@@ -34,7 +34,7 @@ def _identity(site: Site, module: Module) -> Hashable:
     """It is nothing for a site that cannot be told from another call."""
     activities = tuple(slot.activity for _, slot in site.slots())
     if site.kind == "function":
-        return module.source.roots and activities
+        return module.source.roots and (activities, site.rust and site.rust.place)
     if not (site.call and module.has_places):
         return None
     place = next((o for o in module.origins(site.op) if not _ENZYME_HEADER.search(o[0])), None)

@@ -128,7 +128,7 @@ class Site(NamedTuple):
     args: tuple[Slot, ...]
     rets: tuple[Slot, ...]
     kind: Literal["op", "call", "function"] = "op"
-    """An op of the enzyme dialect, a call of `__enzyme_*`, or a request by name."""
+    """An op of the enzyme dialect, a call of `__enzyme_*`, or a request that is never edited."""
     call: Call | None = None
     julia: Asked | None = None
     """What the user asks of Enzyme.jl, if that is the way that they take."""

@@ -68,7 +68,8 @@ class Problem:
             sites = (julia_sites if module.source.language == "julia" else rust_sites)(module)
         elif every_function and not own:
             sites = [function_site(module, function) for function in functions_with_bodies(module)]
-        return cls(module, with_copies_last(sites, module), own, options)
+        site_ops = [site for site in own if site.kind != "function"]
+        return cls(module, with_copies_last(sites, module), site_ops, options)
 
     def withhold(self, number: int, site: Site) -> None:
         """States that no mark of the site may be demoted."""
