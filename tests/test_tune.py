@@ -1,6 +1,7 @@
 """`analyze tune`: what it proves, what it writes, and each way to ask for it."""
 
 import json
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import pytest
 import pydatalog_ir
 from pydatalog_ir import files
 from tests import tuning
-from tests.tools import CASES, analyze, tool
+from tests.tools import CASES, LONG, analyze, tool
 
 COMPILED = [source for source in tuning.SOURCES if source.suffix != ".mlir"]
 MEMREFS = tuning.FOLDER / "memrefs.mlir"
@@ -24,6 +25,19 @@ def test_a_case_gets_its_items_and_marks(source, tmp_path):
     module, whole_program = tuning.module_of(source, tmp_path)
     found = tuning.described(files.load(module), whole_program)
     assert found == source.with_suffix(".txt").read_text()
+
+
+@pytest.mark.parametrize("engine", ["imperative", "souffle"])
+@pytest.mark.parametrize("source", tuning.SOURCES[:: 1 if LONG else 4], ids=named)
+def test_each_engine_tunes_alike(source, engine, tmp_path):
+    if engine == "souffle" and not shutil.which("souffle"):
+        pytest.skip("souffle is not on PATH")
+    module, whole_program = tuning.module_of(source, tmp_path)
+    own, other = (
+        pydatalog_ir.tune(module, whole_program=whole_program, engine=each)
+        for each in ("embedded", engine)
+    )
+    assert (other.text, other.to_json()) == (own.text, own.to_json())
 
 
 @pytest.mark.parametrize("source", COMPILED, ids=named)
