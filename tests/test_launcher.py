@@ -105,6 +105,19 @@ def test_a_derivative_that_may_be_wrong_gets_only_the_pool(clang):
     assert printed("ours") == printed("plain")
 
 
+@runs_enzyme
+def test_a_loop_whose_tape_shrinks_by_unrolling_reaches_enzyme_unrolled(clang):
+    Path("powers.c").write_text(f"""{HEADER}
+    double f(const double *x, int n) {{
+      double sum = 0, power = 1;
+      for (int j = 0; j < n; j++, power *= 0.3) sum += x[j] * power;
+      return sum * sum;
+    }}
+    void g(double *x, double *dx, int n) {{ __enzyme_autodiff(f, x, dx, enzyme_const, n); }}""")
+    done = analyze("cc", "--verbose", *clang, "-c", "powers.c")
+    assert "only its tapes move" in done.stderr
+
+
 def test_an_error_is_the_compilers(clang):
     Path("both.c").write_text(MAIN + "nonsense")
     own = subprocess.run([*clang, "-c", "both.c"], capture_output=True, text=True, check=False)

@@ -57,9 +57,11 @@ class Tuned:
     def plan(self) -> Plan:
         """How much of the build may change. A derivative that is wrong must stay as it is."""
         taped = any(site.mode == "reverse" for site in self._problem.sites)
-        if self._module.tuned.solution["unreliable"] or hazard_of_a_second_run(self._problem):
-            return Plan.POOL if taped else Plan.KEEP
-        return Plan.TUNE if taped or self._changes else Plan.KEEP
+        solution, unchanged = self._module.tuned.solution, Plan.POOL if taped else Plan.KEEP
+        if solution["unreliable"] or hazard_of_a_second_run(self._problem):
+            return unchanged
+        gains = self._changes or (taped and not solution["records_recurrence"])
+        return Plan.TUNE if gains else unchanged
 
     def bitcode(self, debug_info: bool) -> bytes:
         return editor.bitcode(self._source, self._problem.module, self._changes, debug_info)

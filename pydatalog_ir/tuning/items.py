@@ -23,7 +23,7 @@ LISTED = (
     *MARKS,
     *("made_const", "needed_load", "recorded", "perhaps_aliased", "restrict_advice"),
     *("comes_from", "reader", "obstacle", "shadowed", "jump", "call_graph", "accesses"),
-    *("dead", "unreliable"),
+    *("dead", "unreliable", "records_recurrence"),
 )
 MOST_LISTED = 10
 """The text shows so many loads of each kind."""
