@@ -19,7 +19,7 @@ class Case(NamedTuple):
 
 
 def cases(*, for_souffle=False):
-    """`for_souffle` avoids what can stop Soufflé: a zero divisor, two aggregates in one rule."""
+    """`for_souffle` avoids a zero divisor, two aggregates in one rule, and overflow."""
     return st.randoms(use_true_random=True).map(lambda rng: Generator(rng, for_souffle).case())
 
 
@@ -95,7 +95,8 @@ class Generator:
             divisor = f"(({b} band 2) * 3 - 4)" if self.for_souffle else f"({b} + 1)"
             forms = [f"({a} {operator} {b})" for operator in ("+", "-", "*", "band", "bor", "bxor")]
             forms += [f"({a} / {divisor})", f"({a} % {divisor})", f"(-({a}))", f"strlen({s})"]
-            forms += [f"min({a}, {b})", f"({a} * 2147483647 + {b})", f"as({a}, number)"]
+            large = 1000 if self.for_souffle else 2147483647
+            forms += [f"min({a}, {b})", f"({a} * {large} + {b})", f"as({a}, number)"]
         return self.rng.choice(forms)
 
     def finite(self, type, scope):

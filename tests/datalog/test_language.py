@@ -1,5 +1,7 @@
 """What the language means, on every engine."""
 
+import subprocess
+
 import pytest
 
 from pydatalog_ir.datalog import Rules, solve
@@ -12,18 +14,18 @@ def rows(text, engine, relation="r", **facts):
     return sorted(solve(Rules([], text), facts, [relation], engine=engine)[relation])
 
 
+def computed(engine, expression, x, y):
+    text = f".decl p(x: number, y: number) .input p .decl r(z: number) r({expression}) :- p(x, y)."
+    return rows(text, engine, p=[(x, y)])
+
+
 @pytest.mark.parametrize(
     ("expression", "x", "y", "expected"),
     [
-        ("x + y", MAX, 1, MIN),
-        ("x - y", MIN, 1, MAX),
-        ("x * y", 65536, 65537, 65536),
-        ("-x + y", MIN, 0, MIN),
         ("x / y", -7, 2, -3),
         ("x / y", 7, -2, -3),
         ("x % y", -7, 2, -1),
         ("x % y", 7, -2, 1),
-        ("(x + 1) / y", MAX, 2, -(2**30)),
         ("x - y - 1 + 2 * 3", 10, 4, 11),
         ("x bor y bxor 6 band 3 + 1", 1, 2, 7),
         ("x band y", -4, 0xFF, 0xFC),
@@ -32,8 +34,23 @@ def rows(text, engine, relation="r", **facts):
     ],
 )
 def test_numbers(engine, expression, x, y, expected):
-    text = f".decl p(x: number, y: number) .input p .decl r(z: number) r({expression}) :- p(x, y)."
-    assert rows(text, engine, p=[(x, y)]) == [(expected,)]
+    assert computed(engine, expression, x, y) == [(expected,)]
+
+
+@pytest.mark.parametrize(
+    ("expression", "x", "y", "expected"),
+    [
+        ("x + y", MAX, 1, MIN),
+        ("x - y", MIN, 1, MAX),
+        ("x * y", 65536, 65537, 65536),
+        ("-x + y", MIN, 0, MIN),
+        ("(x + 1) / y", MAX, 2, -(2**30)),
+    ],
+)
+def test_numbers_wrap_at_32_bits(engine, expression, x, y, expected):
+    if engine == "souffle" and "64 bits" in subprocess.getoutput("souffle --version"):
+        pytest.skip("this Soufflé is built with 64-bit numbers")
+    assert computed(engine, expression, x, y) == [(expected,)]
 
 
 @pytest.mark.parametrize(
