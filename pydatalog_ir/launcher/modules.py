@@ -41,13 +41,15 @@ class Analyzed:
             if whole or warning.diagnostic.code != "unknown-call":
                 yield from warning_lines(warning, findings.names.debug)
 
-    def tune(self, circumstances: Iterable[str]) -> Tuned:
+    def tune(self, circumstances: Iterable[str]) -> Planned:
         """`circumstances` are the words of `build_has`, in rules/clients/tuning/facts.dl."""
         self._problem.facts.relations["build_has"] = [(word,) for word in circumstances]
-        return Tuned(self._source, self._problem, self._alone)
+        return Planned(self._source, self._problem, self._alone)
 
 
-class Tuned:
+class Planned:
+    """A module that `tune` has solved, with the changes that would be made to it."""
+
     def __init__(self, source: LlvmSource, problem: Problem, alone: Outcome) -> None:
         self._source, self._problem = source, problem
         self._module = TunedModule(problem, whole_program=False, alone=alone)

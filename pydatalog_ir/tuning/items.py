@@ -13,6 +13,7 @@ from pydatalog_ir.explain.paths import Step
 from pydatalog_ir.explain.subjects import function_of
 from pydatalog_ir.ir import Op, layout_of
 from pydatalog_ir.report.wording import Names, listing
+from pydatalog_ir.rewriter.change import Copy
 from pydatalog_ir.tuning.loops import Nest, call_nests
 from pydatalog_ir.tuning.marks import LEVELS, MARKS, copies_for
 from pydatalog_ir.tuning.phrases import accessed, trips
@@ -113,7 +114,8 @@ class Items:
             [item for item in by_line.values() if item.kind == kind]
             for kind in ("recorded", "inactive", "reloaded")
         )
-        gains = [*self._slots(), *self._copies(), *inactive, *reloaded, *self._taped()]
+        copies = copies_for(self.tuned, self.number)
+        gains = [*self._slots(), *self._copies(copies), *inactive, *reloaded, *self._taped(copies)]
         return [*recorded[:MOST_LISTED], *gains, *recorded[MOST_LISTED:]]
 
     def _has_line(self, op: Op) -> bool:
@@ -151,8 +153,8 @@ class Items:
         goals = [goal for op in readers for goal in self._goal("reader", slot, op)]
         return Answer(f"{name} stays {activity}: {cause}", steps, remarks, proves=goals)
 
-    def _copies(self) -> Iterator[Found]:
-        for function, copy in copies_for(self.tuned, self.number).items():
+    def _copies(self, copies: dict[str, Copy]) -> Iterator[Found]:
+        for function, copy in copies.items():
             if any(callee.inlined for callee in copy.calls.values()):
                 name = self.names.debug.symbol(function)
                 headline = f"{name} is inlined into itself, so {LEVELS} levels share one tape"
@@ -198,8 +200,8 @@ class Items:
             answer = Answer(headline, self._load(op, "primal"), proves=self._goal("reloadable", op))
             yield Found("reloaded", self.ops[op], answer, self._depth(op))
 
-    def _taped(self) -> Iterator[Found]:
-        marked = {op for copy in copies_for(self.tuned, self.number).values() for op in copy.taped}
+    def _taped(self, copies: dict[str, Copy]) -> Iterator[Found]:
+        marked = {op for copy in copies.values() for op in copy.taped}
         for (op,) in self.tuned.rows("taped_result", self.number):
             if self.ops[op] in marked:
                 headline = "the result of this exp is recorded, so it is not computed twice"

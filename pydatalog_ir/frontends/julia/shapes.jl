@@ -29,8 +29,11 @@ function alternatives(T)
     all(exact, found) ? found : nothing
 end
 
+"As `fieldtypes`, which Julia would compile anew for each type."
+field_types(T) = Any[fieldtype(T, i) for i in 1:fieldcount(T)]
+
 "The types of the fields as they are stored. An immutable struct that may hold itself is boxed."
-stored(T) = Any[stored_as(fieldtype(T, i)) for i in 1:fieldcount(T)]
+stored(T) = Any[stored_as(F) for F in field_types(T)]
 stored_as(F) = isconcretetype(F) && !ismutabletype(F) && !Base.allocatedinline(F) ? Any : F
 
 "The type of each leaf of `T`."
@@ -66,5 +69,5 @@ function has_floats(T, seen=Base.IdSet{Any}())
     T isa Union && return has_floats(T.a, seen) || has_floats(T.b, seen)
     (!exact(T) || T <: Union{AbstractFloat,Ptr{Nothing}}) && return true
     T <: Union{Ptr,GenericMemory,GenericMemoryRef} && return has_floats(eltype(T), seen)
-    any(F -> has_floats(F, seen), Any[fieldtype(T, i) for i in 1:fieldcount(T)])
+    any(F -> has_floats(F, seen), field_types(T))
 end
